@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: solve test install download notebooks lab check-install lock
+
+solve: $(READY)  ## fill the ten testcases, keep the best outputs, print the scoreboard
+	@$(BIN)/puzzlekit solve
+
+test: $(READY)  ## ruff, mypy and every test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+install: $(READY)  ## only the set-up
+
+download: $(READY)  ## fetch the official ten into data/
+	@$(BIN)/puzzlekit download
+
+notebooks: $(READY)  ## rerun every notebook in place
+	PATH="$(CURDIR)/$(BIN):$$PATH" PUZZLEKIT_PROGRESS=0 jupyter nbconvert --to notebook --execute --inplace \
+		--ExecutePreprocessor.record_timing=False --CoalesceStreamsPreprocessor.enabled=True notebooks/*.ipynb
+
+lab: $(READY)  ## open JupyterLab on the notebooks
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks $(LAB_FLAGS)
+
+check-install: $(READY)  ## prove that a wheel and a git URL install and run outside the checkout
+	$(BIN)/python tests/check_install.py
+
+lock:  ## pin the newest versions that fit pyproject.toml; needs uv
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 --upgrade \
+		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "puzzlekit needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@

@@ -1,0 +1,9 @@
+"""A research kit for puzzle search: `sudoku`, `trapezi`, and the `lab` that compares strategies and keeps results.
+
+Each package lists its public names in its `__init__.pyi` and loads them on first use, so that checking a board
+never waits for numba or pandas. Whatever starts with an underscore is private.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

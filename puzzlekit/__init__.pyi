@@ -1,0 +1,10 @@
+from . import lab as lab
+from . import sudoku as sudoku
+from . import trapezi as trapezi
+from ._errors import InputError as InputError
+from ._errors import Interrupted as Interrupted
+from ._errors import RuleError as RuleError
+from ._errors import StoreError as StoreError
+from ._errors import StrategyError as StrategyError
+from ._version import __version__ as __version__
+from .lab import compare as compare

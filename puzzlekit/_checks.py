@@ -1,0 +1,33 @@
+"""Checks of arguments, made before any work starts."""
+
+import math
+from importlib.util import find_spec
+from numbers import Integral, Real
+
+from puzzlekit._errors import InputError
+
+
+def whole_number(name: str, value: object, low: int = 0, high: float = math.inf) -> int:
+    """`value` as an int from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number {_span(low, high)}, not {value!r}")
+    return int(value)
+
+
+def real_number(name: str, value: object, low: float = 0, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
+        raise InputError(f"{name} must be a finite number {_span(low, high)}, not {value!r}")
+    return float(value)
+
+
+def _span(low: float, high: float) -> str:
+    return f"from {low:g} up" if math.isinf(high) else f"from {low:g} to {high:g}"
+
+
+def require_extra(extra: str, module: str, user: str) -> None:
+    """Refuse to go on unless `module`, which the optional `extra` brings, is installed."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"{user} needs the '{extra}' extra: run `make install`, or `pip install '.[{extra}]'`, in a checkout"
+        )

@@ -1,0 +1,41 @@
+"""The exceptions that the kit raises on purpose."""
+
+from typing import Any, ClassVar
+
+
+class InputError(ValueError):
+    """A file, board or option cannot be used. The message names the place, the cause and the way out."""
+
+
+class RuleError(ValueError):
+    """An answer breaks a rule of its task, and so scores 0."""
+
+
+class StrategyError(RuntimeError):
+    """A strategy's child process failed to give an answer."""
+
+
+class StoreError(OSError):
+    """`results/` could not be read or written. What it held before is intact."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a run. `result` is the best so far.
+
+    A notebook cell that is interrupted assigns nothing, so `Interrupted.last` keeps the latest `result` too.
+    """
+
+    last: ClassVar[Any] = None
+
+    def __init__(self, result: Any = None) -> None:
+        super().__init__(result)
+        self.result = result
+        if result is not None:
+            Interrupted.last = result
+
+    def __str__(self) -> str:
+        return "Interrupted." if self.result is None else "Interrupted. The best so far is kept in pk.Interrupted.last"
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows instead of the kit's stack frames."""
+        return [str(self)]

@@ -1,0 +1,1 @@
+"""What kernels share: the caching compiler, a clock that ignores it, bitsets and the random generator."""

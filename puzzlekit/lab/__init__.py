@@ -1,0 +1,5 @@
+"""The ten testcases, the store of best outputs, and experiments with their metrics and plots."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

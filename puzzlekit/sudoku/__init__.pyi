@@ -1,0 +1,10 @@
+from ._board import Board as Board
+from ._budget import Budget as Budget
+from ._generate import generate as generate
+from ._result import Result as Result
+from ._rules import Clash as Clash
+from ._rules import clashes as clashes
+from ._rules import is_valid as is_valid
+from ._rules import score as score
+from ._solve import solve as solve
+from ._strategy import Strategy as Strategy
