@@ -1,5 +1,8 @@
 from ._board import Board as Board
 from ._budget import Budget as Budget
+from ._formats import parse as parse
+from ._formats import read as read
+from ._formats import read_all as read_all
 from ._generate import generate as generate
 from ._result import Result as Result
 from ._rules import Clash as Clash
