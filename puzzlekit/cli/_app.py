@@ -1,20 +1,29 @@
 """The table of commands, and the translation of errors into messages and exit statuses."""
 
+import io
 import os
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
 from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._progress import notify
 from puzzlekit._version import __version__
+from puzzlekit.cli._add import add
+from puzzlekit.cli._collect import collect
+from puzzlekit.cli._download import download
+from puzzlekit.cli._solve import solve
 from puzzlekit.cli._status import Status
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 for command in (
-    # one line for each command
+    solve,
+    add,
+    collect,
+    download,
 ):
     app.command()(command)
 
@@ -36,19 +45,36 @@ def _root(
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a board's name may not fit the terminal's encoding
     try:
         try:
             app(prog_name="puzzlekit")
         finally:
-            sys.stdout.flush()
+            _flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
-        sys.exit(Status.BROKEN_RULE)
+        sys.exit(Status.BROKEN_RULE)  # silently, and with the status that typer gives when it sees this first
     except KeyboardInterrupt:
         sys.exit(Status.INTERRUPTED)
     except (RuleError, StrategyError) as error:
-        notify(str(error))
-        sys.exit(Status.BROKEN_RULE)
+        _fail(str(error), Status.BROKEN_RULE)
     except (InputError, OSError) as error:
-        notify(str(error))
-        sys.exit(Status.BAD_INPUT)
+        _fail(str(error), Status.BAD_INPUT)
+    except MemoryError:
+        _fail("out of memory: close other programs, or try fewer threads or a smaller board", Status.BAD_INPUT)
+
+
+def _flush() -> None:
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise OSError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def _fail(message: str, status: Status) -> NoReturn:
+    with suppress(OSError):
+        notify(message)
+    sys.exit(status)

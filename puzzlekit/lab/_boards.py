@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from puzzlekit._errors import InputError
+from puzzlekit._progress import notify
+from puzzlekit.lab._files import require_writable
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._formats import BoardFile, read_file
 from puzzlekit.sudoku._rules import is_valid, require_valid_clues
@@ -43,6 +45,27 @@ def gather(sources: Sources) -> Gathered:
     return gathered
 
 
+def usable_boards(sources: Sources) -> Gathered:
+    """Like `gather`, with each error reported. Where no board is left, the last one is raised instead."""
+    boards, errors = gathered = gather(sources)
+    for error in errors if boards else errors[:-1]:
+        notify(str(error))
+    if not boards:
+        raise errors[-1] if errors else InputError("there are no boards to fill: name a file, a folder or a board")
+    return gathered
+
+
+def read_for_output(sources: Sources | None, output: str | Path, *, resume: bool) -> BoardFile:
+    """The one input file whose answers are to be written to `output`."""
+    paths = [] if sources is None else _each_source(sources)
+    if len(paths) != 1 or not isinstance(path := paths[0], str | Path) or _is_folder(path):
+        raise InputError("an output file is for one input file: name exactly one, or leave the output to the store")
+    if resume:
+        raise InputError("a run with an output file does not use the store, so it cannot resume: give one, not both")
+    require_writable(output, sparing=path)
+    return read_clues(path)
+
+
 def _each_source(sources: Sources) -> list[Source]:
     """`sources` as a list, be it one source or many. Rows of numbers are one board."""
     if isinstance(sources, str | Path) or not isinstance(sources, Iterable) or getattr(sources, "ndim", 0) == 2:
@@ -63,7 +86,7 @@ def read_clues(path: str | Path) -> BoardFile:
 
 def _gather_path(path: str | Path, gathered: Gathered) -> None:
     try:
-        if str(path) != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        if _is_folder(path):
             for inner in _files_in(Path(path)):
                 _gather_path(inner, gathered)
         elif len((file := read_clues(path)).boards) == 1:
@@ -72,6 +95,10 @@ def _gather_path(path: str | Path, gathered: Gathered) -> None:
             gathered.boards.extend(Listed(board, file.origin) for board in file.boards)
     except InputError as error:
         gathered.errors.append(error)
+
+
+def _is_folder(path: str | Path) -> bool:
+    return str(path) != "-" and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where access is denied)
 
 
 def _files_in(folder: Path) -> list[Path]:

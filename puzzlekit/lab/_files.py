@@ -65,8 +65,8 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def require_writable(output: str | Path) -> None:
-    """Refuse, before any work, an `output` that `write_output` could not write."""
+def require_writable(output: str | Path, sparing: str | Path | None = None) -> None:
+    """Refuse, before any work, an `output` that `write_output` could not write, or that is the input `sparing`."""
     path = Path(output)
     if str(output) == "-":
         return
@@ -74,8 +74,16 @@ def require_writable(output: str | Path) -> None:
         raise InputError(f"{output} is a folder: name a file to write")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {path.parent}")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"cannot write {output}: it is read-only, so name another file")
+    if path.is_file() and sparing and Path(sparing).is_file() and path.samefile(sparing):
+        raise InputError(f"{output} is the input, which would be lost: name another file to write")
+    needed = [path] if is_stream(path) else [path.resolve().parent, *filter(Path.exists, [path])]
+    if not all(os.access(place, os.W_OK) for place in needed):
+        raise InputError(f"cannot write {output}: it or its folder is read-only, so name another file")
+
+
+def is_stream(output: str | Path) -> bool:
+    """Whether `output` can only be written to, not replaced: standard output, a pipe, or a device like /dev/null."""
+    return str(output) == "-" or (Path(output).exists() and not Path(output).is_file())
 
 
 def write_output(output: str | Path, data: bytes) -> None:
@@ -83,7 +91,7 @@ def write_output(output: str | Path, data: bytes) -> None:
     path = Path(output)
     if str(output) == "-":
         _write_to_standard_output(data)
-    elif path.exists() and not path.is_file():  # /dev/null or a pipe must not be replaced
+    elif is_stream(output):
         with reporting("write", path):
             path.write_bytes(data)
     else:

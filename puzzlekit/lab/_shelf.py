@@ -33,8 +33,7 @@ class Entry(NamedTuple):
 
 def judged(clues: Board, answer: Board, origin: Origin) -> Entry:
     """The entry for `answer`. One that breaks a rule raises `RuleError`."""
-    points = float(format_score(score(clues, answer), SCORE_DECIMALS))
-    row = Row(clues.name, points, answer.empty, origin, clues.digest, sha256(str(answer).encode()))
+    row = Row(clues.name, score(clues, answer), answer.empty, origin, clues.digest, sha256(str(answer).encode()))
     return Entry(Board(answer.cells, clues.name, clues=clues), row)
 
 
@@ -161,4 +160,4 @@ def _as_described(clues: Board, data: bytes | None, row: Row | None) -> Entry | 
         entry = judged(clues, parse_output(data, clues.side), row.origin)
     except RuleError:
         return None
-    return entry if (entry.row.score, entry.row.empty) == (row.score, row.empty) else None
+    return entry if entry.row.empty == row.empty and abs(entry.row.score - row.score) <= 10**-SCORE_DECIMALS else None

@@ -100,6 +100,10 @@ class Store:
         clues, suite = _place(board)
         return self._shelf(suite).scoreboard().rows.get(clues.digest)
 
+    def _path(self, board: Board) -> Path:
+        clues, suite = _place(board)
+        return self._shelf(suite).path(clues.name, clues.digest)
+
     def _entries(self, suite: str, strategy: StrategyLike | None) -> list[Entry]:
         """The stored outputs of a suite, judged as far as their inputs are at hand."""
         if suite not in (*SUITES, OTHER_BOARDS):

@@ -25,6 +25,9 @@ def vouched_for(shelf: Shelf) -> list[Entry]:
             entries.append(_checked(read_if_there(path), row, shelf.suite))
         except (InputError, RuleError) as error:
             notify(f"{path} is left out: {error}.")
+    described = {shelf.path(row.board, digest) for digest, row in rows.items()}
+    for path in sorted(set(shelf.folder.glob("*.txt")) - described):
+        notify(f"{path} is left out: it has no row in the scoreboard, and cannot be judged without its input.")
     return entries
 
 

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from puzzlekit._errors import InputError
+
+STRATEGY_HELP = (
+    "auto, search, pattern, anneal, min-conflicts, restarts, propagate, greedy, cp-sat or sat, "
+    "with any options as in anneal:heat=2."
+)
+PROGRAM_HELP = (
+    "A program of your own that reads a contest input and writes a contest output. It runs without a shell. "
+    "{seconds} and {seed} in the command are filled in, or else both are appended."
+)
+
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="PATH", help="Files or folders of boards, or -. By default, the ten testcases."),
+]
+Suite = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Which ten: ioi2017, lookalike or scrambled. By default ioi2017, if it is downloaded."
+    ),
+]
+Seconds = Annotated[float | None, typer.Option(metavar="S", help="Each board's budget in seconds; 10 by default.")]
+Steps = Annotated[
+    int | None, typer.Option(metavar="COUNT", help="A budget in steps instead, which on one thread repeats exactly.")
+]
+Results = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The store; by default PUZZLEKIT_RESULTS, or else results/.", readable=False),
+]
+
+
+def refuse_both(first: str, first_value: object, second: str, second_value: object) -> None:
+    """Refuse two options that exclude each other."""
+    if first_value is not None and second_value is not None:
+        raise InputError(f"give {first} or {second}, not both")
