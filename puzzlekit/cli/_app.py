@@ -12,18 +12,26 @@ from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._progress import notify
 from puzzlekit._version import __version__
 from puzzlekit.cli._add import add
+from puzzlekit.cli._check import check
 from puzzlekit.cli._collect import collect
+from puzzlekit.cli._compare import compare
 from puzzlekit.cli._download import download
+from puzzlekit.cli._score import score
 from puzzlekit.cli._solve import solve
 from puzzlekit.cli._status import Status
+from puzzlekit.cli._trapezi import trapezi
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 for command in (
     solve,
+    check,
+    score,
     add,
     collect,
     download,
+    trapezi,
+    compare,
 ):
     app.command()(command)
 

@@ -1,9 +1,13 @@
 from ._board import Board as Board
 from ._budget import Budget as Budget
+from ._check import Verdict as Verdict
+from ._check import check as check
+from ._draw import draw as draw
 from ._formats import parse as parse
 from ._formats import read as read
 from ._formats import read_all as read_all
 from ._generate import generate as generate
+from ._output import read_output as read_output
 from ._result import Result as Result
 from ._rules import Clash as Clash
 from ._rules import clashes as clashes

@@ -59,3 +59,8 @@ class Result:
         return (
             f"{self.clues.name}: {format_score(self.score)} points, {outcome}{proof}, by {how} in {self.seconds:.2f} s"
         )
+
+    def _repr_png_(self) -> bytes:
+        from puzzlekit.sudoku._draw import png
+
+        return png(self)

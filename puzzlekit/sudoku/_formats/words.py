@@ -1,0 +1,76 @@
+"""One line's words, and whether they are cells or prose."""
+
+import csv
+import re
+
+from puzzlekit.sudoku._formats.cells import LETTERS, MARKS, Style, cell_of
+
+SYMBOL = f"[0-9{LETTERS}{re.escape(MARKS)}]"  # what a cell may be when nothing sets cells apart
+
+_BAR = re.compile("[|¦\u2500-\u257f]")
+_PLAIN = re.compile(f"[0-9{re.escape(MARKS)}]+")
+_LETTERED = re.compile(f"{SYMBOL}{{16,}}|(?=.*[0-9]){SYMBOL}{{9}}")  # anything shorter, such as "Game", is a word
+_WHOLE_FLOAT = re.compile(r"\d\.0+")
+_DATE = re.compile(
+    r"(?<![\w.])(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})(T[\d:.+Z-]+)?(?![\w.])|\d\d?(:\d\d)+"
+)
+_DIGIT_OR_MARK = re.compile(r"[\d._*X]")
+_LONG_RUN = re.compile(f"{SYMBOL}{{40}}")
+
+
+def split(text: str) -> tuple[list[str], Style]:
+    """The words of a line, with "" for each empty cell of a spreadsheet."""
+    if "\t" in text or "," in text or ";" in text:
+        separator = "\t" if "\t" in text.strip() or not re.search("[,;]", text) else ";" if ";" in text else ","
+        fields = _fields(text, separator)
+        if separator != "\t" or not any(" " in field for field in fields) or "" in fields[1:-1]:
+            return fields, Style.SHEET
+    if _BAR.search(text):
+        fields = [field.strip() for field in _BAR.split(text.strip())]
+        fields = fields[1:-1] if fields[0] == fields[-1] == "" else fields
+        if len(fields) >= 4 and all(len(field) <= 2 for field in fields):  # a bar after every cell, not every box
+            return fields, Style.SHEET
+        text = _BAR.sub(" ", text)
+    return text.split(), Style.SPACED
+
+
+def _fields(text: str, separator: str) -> list[str]:
+    try:
+        quoted = '"' in text and next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        quoted = False
+    return [field.strip().strip("'") for field in quoted or text.split(separator)]
+
+
+def is_packed(word: str) -> bool:
+    """Whether a word is cells side by side."""
+    return bool(_PLAIN.fullmatch(word) or _LETTERED.fullmatch(word))
+
+
+def is_grouped(words: list[str]) -> bool:
+    """Whether the words are a packed row cut into its boxes, or a packed board cut into its rows."""
+    return (
+        len(words) > 1
+        and all(len(word) == len(words) for word in words)
+        and is_packed("".join(words))
+        and not all(map(_WHOLE_FLOAT.fullmatch, words))
+    )
+
+
+def looks_packed(word: str) -> bool:
+    """Whether a word may be a packed row or puzzle, even a damaged one."""
+    marks = len(_DIGIT_OR_MARK.findall(word))
+    mostly_marks = marks >= 7 and marks > 0.6 * len(word) and any(map(str.isdigit, word))
+    return mostly_marks or bool(_LONG_RUN.search(word) and len(set(word)) > 1) or (len(word) >= 16 and is_packed(word))
+
+
+def is_title(text: str) -> bool:
+    """Whether a line is surely prose. One that may be a damaged row or puzzle is not."""
+    words = [word for word in re.split(r"""[\s,;:|"'()\[\]{}]+""", _DATE.sub("date", text)) if word.strip("-=*_~")]
+    if any(map(looks_packed, words)):
+        return False
+    if not any(char.isalpha() or char == "\ufffd" for word in words for char in word):
+        return not any(char.isdigit() or char == "." for word in words for char in word)
+    cells = [word for word in words if cell_of(word)]
+    numbers = [word for word in cells if not word.isalpha()]  # "a" and "I" are words too
+    return not any(len(some) >= least and 2 * len(some) > len(words) for some, least in ((numbers, 3), (cells, 9)))
