@@ -5,6 +5,7 @@ that its row does not describe is judged afresh, so no crash between the two and
 """
 
 import hashlib
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -71,6 +72,11 @@ class Shelf:
         """What the scoreboard claims."""
         data = read_if_there(self.scoreboard_path)
         return Scoreboard({}, damaged=False) if data is None else parse_scoreboard(data, self.scoreboard_path)
+
+    def claimed_empty(self, clues: Board) -> float:
+        """How many cells the scoreboard says that the output for `clues` leaves empty; infinity without one."""
+        row = self.scoreboard().rows.get(clues.digest)
+        return row.empty if row else math.inf
 
     def path(self, name: str, digest: str) -> Path:
         """The file for a board's output. Cells that come again under another name keep their first file."""

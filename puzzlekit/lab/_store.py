@@ -77,23 +77,23 @@ class Store:
         entry, shelf = judged(clues, answer, origin), self._shelf(suite)
         try:
             with self._writing():
-                self._restore(clues, shelf)
                 is_best = shelf.offer(clues, entry)
                 if strategy:
                     self._shelf(suite, strategy).offer(clues, entry)
-                return is_best
+                return not self._restore(clues, shelf) and is_best
         except StoreError as error:
             raise StoreError(f"{error}. {_rescue(entry)}") from error
 
-    def _restore(self, clues: Board, shelf: Shelf) -> None:
-        """Bring back a best output that was lost, from a strategy's own best, before a worse one takes its place."""
-        stored = shelf.read(clues)
-        to_beat = stored.row.empty if stored else clues.empty + 1
+    def _restore(self, clues: Board, shelf: Shelf) -> bool:
+        """Bring back a best output that was lost, if a strategy's own best beats the one now on `shelf`."""
+        restored = False
         for folder in sorted((self.folder / STRATEGIES).glob("*/")):
             own = Shelf(self.folder, shelf.suite, folder.name)
-            row = own.scoreboard().rows.get(clues.digest)
-            if row and row.empty < to_beat and (entry := own.read(clues)) and shelf.offer(clues, entry):
-                notify(f"The best output for {clues.name} was restored from {own.folder}.")
+            if own.claimed_empty(clues) < shelf.claimed_empty(clues) and (entry := own.read(clues)):
+                restored |= shelf.offer(clues, entry)
+        if restored:
+            notify(f"The best output for {clues.name} was restored from a strategy's own best.")
+        return restored
 
     def _best_row(self, board: Board) -> Row | None:
         """What the scoreboard says of a board that has just been offered, and so judged."""

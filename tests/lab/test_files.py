@@ -1,0 +1,67 @@
+import os
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puzzlekit as pk
+from puzzlekit.lab import _files
+from puzzlekit.lab._files import from_cell, locked, safe_name, to_cell, write_atomically, write_output
+from puzzlekit.lab._folders import data_folder, results_folder
+
+AWKWARD = st.text() | st.text("./\\'=+-@ \t\r\n\0a\udc80") | st.text("𝐀", min_size=200)  # noqa: RUF001
+
+
+def test_folders_lie_in_the_nearest_checkout_or_else_here(tmp_path, monkeypatch):
+    inner = tmp_path / "kit" / "notebooks"
+    inner.mkdir(parents=True)
+    monkeypatch.chdir(inner)
+    (inner.parent / "pyproject.toml").touch()
+    assert results_folder() == inner / "results", "another project is no checkout"
+    write_atomically(inner.parent / "puzzlekit" / "_version.py", "")
+    assert (results_folder(), data_folder()) == (inner.parent / "results", inner.parent / "data")
+    monkeypatch.setenv("PUZZLEKIT_RESULTS", "elsewhere")
+    assert (results_folder(), results_folder("named")) == (inner / "elsewhere", inner / "named")
+
+
+@given(AWKWARD)
+def test_a_safe_name_is_one_short_visible_name(text):
+    name = safe_name(text)
+    assert Path(name).name == name and name[0] not in ".-" and "\\" not in name and len(name.encode()) <= 210
+
+
+def test_different_texts_keep_different_names():
+    assert safe_name("min-conflicts") == "min-conflicts"
+    assert len({safe_name(text) for text in ("a/b", "a_b", "a b", "", ".", "..", "x" * 99, "x" * 100)}) == 8
+
+
+@given(AWKWARD)
+def test_a_cell_is_never_a_formula_and_reads_back(text):
+    assert not to_cell(text).lstrip().startswith(("=", "+", "-", "@"))
+    assert from_cell(to_cell(text)) == text
+
+
+def test_a_written_file_has_the_usual_permissions():
+    Path("usual").touch()
+    write_atomically(Path("atomic"), "text")
+    assert Path("atomic").stat().st_mode == Path("usual").stat().st_mode
+
+
+def test_an_output_goes_through_a_link_or_a_pipe_without_replacing_it():
+    Path("link").symlink_to("target")
+    write_output("link", b"answer")
+    assert Path("link").is_symlink() and Path("target").read_bytes() == b"answer"
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    write_output("pipe", b"answer")
+    assert os.read(reader, 99) == b"answer" and stat.S_ISFIFO(Path("pipe").stat().st_mode)
+    os.close(reader)
+
+
+def test_locks_nest_and_a_second_writer_gives_up_with_a_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(_files, "_LOCK_SECONDS", 0.05)
+    with locked(tmp_path), locked(tmp_path), ThreadPoolExecutor() as pool:
+        error = pool.submit(locked(tmp_path).__enter__).exception()
+    assert isinstance(error, pk.StoreError) and "another run has held" in str(error)

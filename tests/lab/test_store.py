@@ -1,0 +1,94 @@
+import csv
+import dataclasses
+import shutil
+from pathlib import Path
+
+import pytest
+
+import puzzlekit as pk
+from tests.judges.sudoku_judge import judge
+from tests.lab.stores import CLUES, answer, leaving, one_cell, only, run, snapshot
+
+
+def test_only_a_strictly_better_output_replaces_the_best():
+    store = pk.lab.Store()
+    assert store.best(CLUES) is None and not Path("results").exists()
+    assert store.add(run(5))
+    before = snapshot()
+    assert not store.add(run(5, seed=1)) and not store.add(run(6))
+    assert snapshot() == before
+    assert store.add(run(4)) and store.best(CLUES) == answer(4)
+    assert judge(CLUES.cells.tolist(), only(f"results/boards/small-{CLUES.digest[:12]}.txt").read_text())[1] == 4
+
+
+def test_the_scoreboard_says_how_each_output_was_made():
+    store, result = pk.lab.Store(), run(5, seed=7)
+    assert store.scoreboard("boards").empty
+    store.add(result)
+    (row,) = store.scoreboard("boards").itertuples()
+    assert (row.board, row.empty, row.method, row.seed, row.version) == ("small", 5, "mine", 7, pk.__version__)
+    assert (row.score, row.seconds) == pytest.approx((result.score, result.seconds), abs=1e-3)
+    assert row.input_sha256 == CLUES.digest
+
+
+def test_each_strategy_keeps_its_own_best_whatever_its_options():
+    store = pk.lab.Store()
+    store.add(run(0, "strong"))
+    assert not store.add(pk.sudoku.solve(CLUES, pk.sudoku.Strategy(leaving(9, "weak"), flavour=2), steps=1))
+    assert store.best(CLUES) == store.best(CLUES, "strong") == answer(0)
+    assert store.best(CLUES, "weak") == store.best(CLUES, leaving(1, "weak")) == answer(9)
+    assert store.scoreboard("boards", "weak").strategy.tolist() == ["weak:flavour=2"]
+    assert store.best(CLUES, "other") is None
+
+
+def test_a_run_from_a_given_board_is_not_its_strategys_own_best():
+    store = pk.lab.Store()
+    assert store.add(run(1, start=answer(2)))
+    assert store.best(CLUES, "mine") is None
+
+
+def test_the_same_cells_under_another_name_share_one_output():
+    store = pk.lab.Store()
+    store.add(run(5))
+    assert not store.add(run(6, clues=pk.sudoku.Board(CLUES.cells, "copy")))
+    assert store.add(run(3, clues=pk.sudoku.Board(CLUES.cells, "copy")))
+    assert only("results/boards/*.txt").read_text() == str(answer(3))
+
+
+def test_suites_are_kept_apart_even_for_the_empty_case():
+    store = pk.lab.Store()
+    store.add(pk.sudoku.solve(pk.lab.testcases("lookalike")[4], one_cell, steps=1))
+    assert only("results/*/output_*").parts[1:] == ("lookalike", "output_05.txt")
+    assert store.best(pk.lab.testcases("scrambled")[4]) is None
+    assert store.scoreboard().board.tolist() == ["05"] and store.scoreboard("scrambled").empty
+
+
+def test_a_result_is_judged_on_its_way_in():
+    forged = dataclasses.replace(run(0), board=pk.sudoku.Board(answer(0).cells.T))
+    with pytest.raises(pk.RuleError, match="clue"):
+        pk.lab.Store().add(forged)
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    "name", ["../../out", "/out", "..", "=1+1", "'@a", 'a,"b"', "[*]", "é" * 300, "a\nb", "\udc80"]
+)
+def test_names_stay_text_and_inside_the_store(name, capsys):
+    store = pk.lab.Store("a/b/results")
+    store.add(run(3, name, pk.sudoku.Board(CLUES.cells, name)))
+    assert snapshot(".").keys() == snapshot("a/b/results").keys()
+    assert store.best(CLUES) == store.best(CLUES, name) == answer(3)
+    assert store.scoreboard("boards").board[0] == (name if name.isprintable() else ascii(name)[1:-1])
+    with only("a/b/results/boards/scoreboard.csv").open(encoding="utf-8") as file:
+        assert not any(cell.startswith(("=", "@")) for row in csv.reader(file) for cell in row)
+    assert capsys.readouterr().err == ""
+
+
+def test_a_store_of_format_1_opens_as_it_is(capsys):
+    shutil.copytree(Path(__file__).parents[1] / "data" / "store_v1", "results")
+    before, store, case = snapshot(), pk.lab.Store(), pk.lab.testcases("lookalike")[1]
+    assert (store.best(CLUES), store.best(CLUES, "weak")) == (answer(0), answer(5))
+    assert store.best(case).empty == store.best(case, "one_cell").empty == 46
+    table = store.scoreboard("boards", "weak")
+    assert table[["board", "empty", "method", "seed"]].to_numpy().tolist() == [["=small", 5, "weak", 7]]
+    assert snapshot() == before and capsys.readouterr().err == ""
