@@ -1,6 +1,13 @@
+from . import metrics as metrics
+from . import plots as plots
 from ._add import Added as Added
 from ._add import add as add
 from ._download import download as download
+from ._experiments.compare import compare as compare
+from ._experiments.experiment import Experiment as Experiment
+from ._experiments.plan import grid as grid
+from ._experiments.tables import experiments as experiments
+from ._experiments.tables import load as load
 from ._solve import solve as solve
 from ._store import Store as Store
 from ._submission import Submission as Submission

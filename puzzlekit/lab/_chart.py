@@ -1,0 +1,171 @@
+"""How the plots look: a style for each strategy, scales that show near-perfect runs, and labels that stay text."""
+
+import math
+import zlib
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.scale import FuncScale
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+# The colours are from Paul Tol's schemes for the colour-blind. Markers tell the strategies apart in grey as well.
+_BUILT_IN = {
+    "greedy": ("#999933", "v"),
+    "propagate": ("#DDCC77", "<"),
+    "restarts": ("#44AA99", "s"),
+    "min-conflicts": ("#88CCEE", "D"),
+    "anneal": ("#CC6677", "^"),
+    "pattern": ("#117733", "P"),
+    "search": ("#332288", "o"),
+    "auto": ("#000000", "x"),
+    "cp-sat": ("#AA4499", "p"),
+    "sat": ("#882255", ">"),
+}
+_OTHER_COLOURS = ("#EE7733", "#0077BB", "#EE3377", "#33BBEE", "#CC3311", "#009988", "#777777")
+_OTHER_MARKERS = "*Xhd"
+
+Style = dict[str, Any]
+
+
+def styles(labels: Iterable[str]) -> dict[str, Style]:
+    """A style for each strategy. Any but the ten is dashed, in the colour that its name picks or the next free one."""
+    chosen: dict[str, Style] = {}
+    taken: list[int] = []
+    colours = len(_OTHER_COLOURS)
+    for label in sorted(set(labels)):
+        if label in _BUILT_IN:
+            colour, marker = _BUILT_IN[label]
+            chosen[label] = {"color": colour, "marker": marker, "linestyle": "-"}
+            continue
+        pick = zlib.crc32(label.encode())
+        place = min(((pick + step) % colours for step in range(colours)), key=taken.count)
+        marker = _OTHER_MARKERS[(pick + taken.count(place)) % len(_OTHER_MARKERS)]
+        chosen[label] = {"color": _OTHER_COLOURS[place], "marker": marker, "linestyle": "--"}
+        taken.append(place)
+    return chosen
+
+
+def text(label: str, length: int = 40) -> str:
+    """A user's `label`, short enough to draw and safe from being read as mathematics."""
+    half = length // 2
+    short = label if len(label) <= length else f"{label[: half - 1]}…{label[-half:]}"
+    return short.replace("$", r"\$")
+
+
+def axes(ax: Axes | None, height: float = 4.2) -> Axes:
+    """`ax`, or the axes of a new figure, with a light grid."""
+    if ax is None:
+        ax = plt.subplots(figsize=(8, height), layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color="0.9", linewidth=0.6)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def legend(ax: Axes, entries: dict[str, Artist]) -> None:
+    """A legend beside the axes, where it hides nothing."""
+    ax.legend(entries.values(), entries, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+
+
+def curve(ax: Axes, seconds: Any, values: Any, style: Style, phase: float) -> Artist:
+    """A line of steps. Each `phase` from 0 to 1 has its markers elsewhere, so lines that coincide all stay in sight."""
+    gap = max(1, len(seconds) // 4)
+    return ax.step(seconds, values, where="post", markevery=(int(phase * gap), gap), markersize=5.5, **style)[0]
+
+
+def note_beside(ax: Axes, row: int, note: str) -> None:
+    """Write `note` to the right of the axes, level with `row`."""
+    ax.text(1.02, row, note, transform=ax.get_yaxis_transform(), verticalalignment="center")
+
+
+def rows_axis(ax: Axes, names: Collection[str]) -> None:
+    """A named row at each whole y, from the bottom up."""
+    ax.set_yticks(range(len(names)), [text(name) for name in names])
+    ax.set_ylim(-0.6, len(names) - 0.4)
+
+
+def columns_axis(ax: Axes, boards: Collection[str]) -> None:
+    """A column for each board, at each whole x. Every other one is shaded."""
+    names = [text(board, 24) for board in boards]
+    slant: Style = {"rotation": 40, "horizontalalignment": "right"} if len(names) * max(map(len, names)) > 50 else {}
+    ax.set_xticks(range(len(names)), names, **slant)
+    ax.set(xlim=(-0.5, len(names) - 0.5), xlabel="board")
+    ax.xaxis.grid(False)
+    for column in range(1, len(names), 2):
+        ax.axvspan(column - 0.5, column + 0.5, color="0.96", linewidth=0, zorder=0)
+
+
+def ratio_axis(ax: Axes, ratios: Any, bounds: Any) -> float:
+    """Ratios along x, on a log scale with 1 in the middle. Gives its end, which only very wide intervals run past."""
+    with np.errstate(divide="ignore"):
+        widest, farthest = (float(np.abs(np.log(np.asarray(values))).max()) for values in (bounds, ratios))
+    reach = math.exp(1.1 * max(min(widest, farthest + 1.5), 0.02))
+    ax.set(xscale="log", xlim=(1 / reach, reach))
+    ax.axvline(1, color="0.3", linewidth=0.8)
+    ax.xaxis.set_major_locator(MaxNLocator(6) if reach < 2.5 else LogLocator(subs=(1, 2, 5) if reach < 15 else (1,)))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda ratio, _: f"{ratio:g}"))
+    ax.xaxis.set_minor_locator(NullLocator())
+    return reach
+
+
+def legend_below(figure: Any, entries: dict[str, Artist]) -> None:
+    """One legend under all the panels of `figure`, with as many columns as fit."""
+    columns = max(1, int(figure.bbox.width / figure.dpi / (0.8 + 0.08 * max(map(len, entries)))))
+    makes_room = figure.get_figure(root=True).get_constrained_layout()
+    place = {"loc": "outside lower center"} if makes_room else {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
+    columns = math.ceil(len(entries) / math.ceil(len(entries) / columns))
+    figure.legend(list(entries.values()), list(entries), ncols=columns, frameon=False, **place)
+
+
+def time_axis(ax: Axes, start: float, end: float) -> None:
+    """Seconds along x, on a log scale."""
+    ax.set(xscale="log", xlim=(start, end * 1.15), xlabel="seconds")
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())
+
+
+def empty_axis(ax: Axes, along: str, values: Any) -> None:
+    """Empty cells on a log scale that still shows 0."""
+    _distance_axis(ax, along, values, best=0, sign=1, unit=1)
+    ax.set(**{f"{along}label": "empty cells"})
+
+
+def score_axis(ax: Axes, along: str, values: Any, out_of: int) -> None:
+    """Scores on a log scale of the points that they miss, so that 9.99 and 9.999 lie well apart."""
+    missed = out_of - np.asarray(values, dtype=float)
+    unit = 10.0 ** math.floor(math.log10(missed[missed > 1e-9].min(initial=1)))
+    _distance_axis(ax, along, values, best=out_of, sign=-1, unit=unit)
+    ax.set(**{f"{along}label": f"score out of {out_of} (stretched near the top)"})
+
+
+def _distance_axis(ax: Axes, along: str, values: Any, *, best: float, sign: int, unit: float) -> None:
+    """A scale that is linear within `unit` of the `best` value, and logarithmic in the distance from it beyond."""
+
+    def place(value: Any) -> Any:
+        return np.arcsinh(2 * (value - best) / unit)
+
+    def value_at(position: Any) -> Any:
+        return best + unit * np.sinh(position) / 2
+
+    distances = sign * (np.asarray(values, dtype=float) - best)
+    farthest = max(np.nanmax(distances), unit)
+    margin = sign * 0.04 * abs(place(best + sign * farthest))
+    limits = sorted(value_at(np.array([-margin, place(best + sign * farthest) + margin])))
+    ticks = [best + sign * distance for distance in _round_distances(unit, farthest, best or math.inf)]
+    ax.set(**{f"{along}scale": FuncScale(None, (place, value_at)), f"{along}lim": limits})
+    axis = getattr(ax, f"{along}axis")
+    axis.set_ticks([tick for tick in ticks if limits[0] <= tick <= limits[1]])
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_locator(NullLocator())
+
+
+def _round_distances(unit: float, farthest: float, limit: float) -> list[float]:
+    """Where to put ticks: at 0, at powers of ten, between them if they are few, and at the `limit` of the scale."""
+    decades = math.ceil(math.log10(farthest / unit)) + 1
+    multiples = (1,) if decades > 4 else (1, 3) if decades > 2 else (1, 2, 5)
+    distances = [multiple * unit * 10**power for power in range(decades) for multiple in multiples]
+    return [0, *(distance for distance in distances if distance < limit / 1.9), limit]

@@ -1,0 +1,126 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import numba
+import pytest
+
+import puzzlekit as pk
+from tests.lab.racers import BOARDS, fill, wait_for
+
+distributed = pytest.importorskip("distributed")
+cluster = pytest.importorskip("puzzlekit.lab._experiments.cluster")
+
+
+@pytest.fixture(scope="module")
+def start_worker(client, tmp_path_factory):
+    """Starts a worker process in a folder of its own, from which it can import none of the tests."""
+    with ExitStack() as stack:
+
+        def start():
+            flags = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+            flags += ["--dashboard-address", "127.0.0.1:0"]  # where it answers health checks
+            command = [sys.executable, "-m", "distributed.cli.dask_worker", client.scheduler.address, *flags]
+            worker = subprocess.Popen(command, cwd=tmp_path_factory.mktemp("worker"), stderr=subprocess.DEVNULL)
+            stack.enter_context(worker)
+            stack.callback(worker.kill)
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def client():
+    quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with (
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", **quiet) as scheduler,
+        distributed.Client(scheduler, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def two_workers(client, start_worker):
+    for _ in range(2 - len(client.nthreads())):
+        start_worker()
+    client.wait_for_workers(2, timeout=120)
+
+
+def test_a_function_made_on_the_spot_gives_what_it_gives_here(client, two_workers):
+    share = numba.njit(lambda empty: empty // 2)
+
+    def half(clues, rng, budget):
+        return fill(clues, rng, budget, share((clues == 0).sum()))
+
+    runs = pk.compare(BOARDS, [half, lambda *_: 1 / 0], steps=99, seeds=2, scheduler=client.scheduler.address).runs
+    alone = [pk.sudoku.solve(board, half, steps=99, seed=seed).empty for seed in (0, 1) for board in BOARDS]
+    assert list(runs["empty"][::2]) == alone
+    assert runs["error"][1::2].str.startswith("ZeroDivisionError").all()
+    assert pk.lab.Store().best(BOARDS[1]).empty == min(alone[1::2])
+
+
+def test_a_worker_killed_in_mid_run_loses_no_run_and_doubles_none(client, two_workers, tmp_path):
+    def dies_once(clues, rng, budget):
+        try:
+            (tmp_path / "died").touch(exist_ok=False)
+        except FileExistsError:
+            yield from fill(clues, rng, budget)
+        else:
+            yield
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    runs = pk.compare(BOARDS, dies_once, steps=99, seeds=3, scheduler=client, name="survived").runs
+    alone = [pk.sudoku.solve(board, fill, steps=99, seed=seed).empty for seed in range(3) for board in BOARDS]
+    assert len(client.nthreads()) == 1
+    assert list(runs["empty"]) == list(pk.lab.load("survived").runs["empty"]) == alone
+
+
+def test_both_workers_run_at_once_and_ctrl_c_stops_them(client, two_workers, tmp_path):
+    def endless(clues, rng, budget):
+        sys.modules["puzzlekit.sudoku._solve"]._CHECKPOINT_SECONDS = 0.05
+        budget._meter.started -= 20  # so that the first checkpoint is due
+        (tmp_path / f"running-{os.getpid()}").touch()
+        try:
+            while True:
+                yield time.sleep(0.01)
+        finally:
+            (tmp_path / f"running-{os.getpid()}").unlink()
+
+    def press():
+        wait_for(lambda: len(list(tmp_path.glob("running-*"))) == 2)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=press, daemon=True).start()
+    with pytest.raises(pk.Interrupted) as stop:
+        pk.compare(BOARDS[0], [fill, endless], seconds=600, scheduler=client)
+    assert list(stop.value.result.runs["strategy"]) == ["fill", "fill"]
+    wait_for(lambda: not list(tmp_path.glob("running-*")))
+
+
+def test_runs_of_several_threads_do_not_crowd_a_machine():
+    workers = {"tcp://a:1": 1, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 1}
+    assert cluster._places(workers, 1) == list(workers)
+    assert cluster._places(workers, 2) == ["tcp://a:1", "tcp://a:2", "tcp://b:1"]
+    assert cluster._places(workers, 4) == ["tcp://a:1", "tcp://b:1"]
+
+
+def test_a_scheduler_that_is_not_there_gets_one_message(monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(pk.InputError, match="no Dask scheduler answers at"):
+            pk.compare(BOARDS, fill, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+    with pytest.raises(pk.InputError, match="scheduler must be an address"):
+        pk.compare(BOARDS, fill, scheduler=True)
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(pk.InputError, match="needs the 'cluster' extra"):
+        pk.compare(BOARDS, fill, scheduler=object())
+    assert not Path("results").exists()

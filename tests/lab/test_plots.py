@@ -1,0 +1,120 @@
+import io
+import itertools
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import puzzlekit as pk
+from puzzlekit.lab import _chart, metrics, plots
+from puzzlekit.sudoku._strategy import STRATEGIES
+from tests.lab.racers import fill, made_up
+
+matplotlib.use("agg")
+
+AWKWARD = "_$\\oops{$"
+LEFT = {"auto": 0, "search": 1, "anneal": 10, "greedy": 9000, AWKWARD: 500}
+RACE = made_up(
+    {
+        (board, strategy, seed): [
+            (0, 100_000),
+            (0.01, 20_000),
+            (1 + seed, left + left * seed // 9),
+            (10, left + left * seed // 9),
+        ]
+        for board in ("08", AWKWARD)
+        for strategy, left in LEFT.items()
+        for seed in range(3)
+    }
+)
+PLOTS = {
+    "score": plots.score_over_time,
+    "empty": plots.empty_over_time,
+    "scoreboard": plots.scoreboard,
+    "scoreboard of empty cells": lambda race, **where: plots.scoreboard(race, of="empty", **where),
+    "score at": lambda race, **where: plots.score_at(race, 5, **where),
+    "time to target": plots.time_to_target,
+    "paired": lambda race, **where: plots.paired(race, AWKWARD, "search", **where),
+}
+
+
+@pytest.fixture(autouse=True)
+def closed_figures():
+    yield
+    plt.close("all")
+
+
+def legend_of(ax):
+    return [entry.get_text() for entry in ax.get_legend().get_texts()]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_plot_draws_on_the_axes_given_with_labels_and_a_legend_that_hides_nothing(name):
+    figure, ax = plt.subplots(layout="constrained")
+    assert PLOTS[name](RACE, ax=ax) is ax
+    figure.savefig(io.BytesIO())  # fails if a name is read as mathematics
+    assert plt.get_fignums() == [figure.number]
+    assert ax.get_title()
+    assert ax.get_xlabel()
+    if ax.get_legend():
+        assert len(legend_of(ax)) == len(LEFT)
+        assert not ax.get_legend().get_window_extent().overlaps(ax.bbox)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("trace", [[(0, 9)], [(0, 9), (0, 0)]], ids=["all failed", "all solved at once"])
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_plot_draws_a_dull_experiment_too(name, trace):
+    ax = PLOTS[name](made_up({("a", strategy, 0): trace for strategy in (AWKWARD, "search")}))
+    ax.figure.draw_without_rendering()
+    assert np.isfinite([*ax.get_xlim(), *ax.get_ylim()]).all()
+
+
+@pytest.mark.parametrize("name", ["score", "empty"])
+def test_none_one_and_ten_empty_cells_among_100_000_are_all_in_sight_and_apart(name):
+    ax = PLOTS[name](RACE, "08")
+    ax.figure.draw_without_rendering()
+    heights = [ax.transData.transform(line.get_xydata()[-1])[1] for line in ax.lines]
+    assert all(ax.bbox.y0 < height < ax.bbox.y1 for height in heights)
+    assert min(abs(one - other) for one, other in itertools.combinations(heights, 2)) > 15  # pixels
+
+
+def test_a_curve_is_its_metric():
+    table = metrics.score_over_time(RACE).query("strategy == 'greedy'")
+    ax = plots.score_over_time(RACE)
+    assert (ax.lines[legend_of(ax).index("greedy")].get_xydata() == table[["seconds", "median"]].to_numpy()).all()
+    assert "out of 20" in ax.get_ylabel()
+
+
+def test_the_legend_counts_the_runs_that_reached_the_target():
+    assert legend_of(plots.time_to_target(RACE))[:2] == ["auto (6 of 6)", "search (0 of 6)"]
+
+
+@pytest.mark.parametrize("own_axes", [False, True])
+def test_panels_have_a_board_each_and_one_legend_clear_of_them(own_axes):
+    axes = plots.panels(RACE, axes=plt.subplots(2, 2)[1] if own_axes else None)
+    axes[0].figure.draw_without_rendering()
+    (legend,) = axes[0].figure.legends
+    assert [len(ax.lines) for ax in axes] == [len(legend.get_texts())] * 2
+    assert not any(legend.get_window_extent().overlaps(ax.get_tightbbox()) for ax in axes)
+    with pytest.raises(pk.InputError, match="2 boards, but axes for only 1"):
+        plots.panels(RACE, axes=axes[:1])
+
+
+def test_the_stores_chart_has_both_totals():
+    store = pk.lab.Store()
+    store.add(pk.sudoku.solve(pk.lab.testcases("lookalike")[0], fill, steps=2))
+    assert legend_of(plots.stored_scores(store, "lookalike")) == ["best (2.500)", "search (0.000)"]
+    with pytest.raises(pk.InputError, match="holds no outputs"):
+        plots.stored_scores(store, "boards")
+
+
+def test_each_strategy_has_its_own_style_whatever_its_company():
+    together = _chart.styles([*STRATEGIES, "mine"])
+    assert len({style["color"] for style in together.values()}) == 11
+    assert all(_chart.styles([name])[name] == style for name, style in together.items())
+    assert [name for name, style in together.items() if style["linestyle"] != "-"] == ["mine"]
+    sweep = _chart.styles(f"anneal:heat={heat}" for heat in range(7))
+    assert len({style["color"] for style in sweep.values()}) == 7
