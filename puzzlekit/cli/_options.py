@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,8 +30,7 @@ Steps = Annotated[
     int | None, typer.Option(metavar="COUNT", help="A budget in steps instead, which on one thread repeats exactly.")
 ]
 Results = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="The store; by default PUZZLEKIT_RESULTS, or else results/.", readable=False),
+    str | None, typer.Option(metavar="DIR", help="The store; by default PUZZLEKIT_RESULTS, or else results/.")
 ]
 
 

@@ -38,7 +38,7 @@ def solve(
     """
     from puzzlekit.cli._outcomes import Table, summary
     from puzzlekit.lab._batch import Batch
-    from puzzlekit.lab._boards import read_for_output, usable_boards
+    from puzzlekit.lab._boards import Listed, read_for_output, usable_boards
     from puzzlekit.lab._store import Store
     from puzzlekit.lab._testcases import testcases
     from puzzlekit.sudoku._budget import MAX_THREADS
@@ -61,7 +61,8 @@ def solve(
             table.show(outcomes)
         table.close(store.folder)
     except Interrupted as stop:
-        notify(f"Interrupted at {stop.result!r}" if stop.result else "Interrupted.")
+        if stop.result and (output is not None or not isinstance(stop.result.clues, Listed)):
+            notify(f"Interrupted. The best so far is saved: {stop.result!r}")
         raise
     if errors := [*bad_files, *batch.errors]:
         bad_input = any(isinstance(error, InputError) for error in errors)

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from puzzlekit._text import read_bytes
 from puzzlekit.lab._boards import read_clues
 from puzzlekit.lab._scoreboard import Origin
 from puzzlekit.lab._store import Store
 from puzzlekit.sudoku._board import BoardLike, as_board
-from puzzlekit.sudoku._output import parse_output
+from puzzlekit.sudoku._output import read_output
 from puzzlekit.sudoku._rules import format_score, require_valid_clues, score
 
 
@@ -33,6 +32,6 @@ def add(input: str | Path | BoardLike, output: str | Path | BoardLike, *, result
     store = Store(results)
     clues = read_clues(input).only() if isinstance(input, str | Path) else as_board(input)
     require_valid_clues(clues)
-    answer = parse_output(read_bytes(output), clues.side) if isinstance(output, str | Path) else as_board(output)
+    answer = read_output(output, clues) if isinstance(output, str | Path) else as_board(output)
     improved = store._keep(clues, answer, Origin("added"))
     return Added(score=score(clues, answer), improved=improved, path=store._path(clues))

@@ -99,11 +99,11 @@ def write_output(output: str | Path, data: bytes) -> None:
 
 
 def _write_to_standard_output(data: bytes) -> None:
-    sys.stdout.flush()
     if hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
         sys.stdout.buffer.write(data)
     else:  # a notebook's takes only text
-        sys.stdout.write(data.decode(errors="replace"))
+        print(data.decode(errors="replace"), end="")
 
 
 def plain_name(text: str) -> str:

@@ -139,7 +139,7 @@ class Shelf:
                 path.unlink()
             self._drop_row(clues)
             notify(f"{path} is damaged ({error}) and was set aside as {copy}.")
-            return None
+            return self._mend_output(clues)  # a second file for these cells may lie behind it
 
     def _adopt(self, clues: Board, path: Path, data: bytes, row: Row | None) -> Entry:
         """Keep a valid output that the scoreboard does not vouch for, at the score that it really has."""

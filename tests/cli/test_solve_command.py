@@ -165,5 +165,5 @@ def test_ctrl_c_stores_the_best_so_far_and_exits_with_130():
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         err = process.communicate(timeout=60)[1]
-    assert process.returncode == 130 and err.startswith("Interrupted at small") and "Traceback" not in err
+    assert process.returncode == 130 and "The best so far is saved: small" in err and "Traceback" not in err
     assert pk.lab.Store().best(CLUES) == CLUES

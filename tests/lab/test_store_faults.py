@@ -47,6 +47,11 @@ def test_a_damaged_output_is_reported_and_set_aside(store, content, capsys):
     assert store.add(run(9))
 
 
+def test_a_damaged_copy_does_not_hide_the_output(store):
+    Path("results/boards", f"._{only(OUTPUT).name}").write_text("what macOS leaves beside a file")
+    assert not store.add(run(6)) and store.best(CLUES) == answer(5)
+
+
 def test_an_edited_output_that_is_valid_counts_for_what_it_is_worth(store, capsys):
     only(OUTPUT).write_text(str(answer(7)))
     assert not store.add(run(8))
@@ -106,11 +111,11 @@ def test_a_newer_store_is_refused_untouched(store, marker):
 
 def test_writers_at_once_lose_nothing():
     code = """if True:
-        writer = int(sys.argv[1])
-        print(pk.lab.add and "ready", flush=True), input()
+        writer, add = int(sys.argv[1]), pk.lab.add
+        print("ready", flush=True), input()
         for empty in range(38 + writer, 0, -3):
-            pk.lab.add(CLUES, answer(empty))
-            pk.lab.add(answer(empty), answer(0))
+            add(CLUES, answer(empty))
+            add(answer(empty), answer(0))
     """
     writers = [python(code, writer) for writer in range(3)]
     assert [writer.stdout.readline() for writer in writers] == ["ready\n"] * 3
