@@ -7,6 +7,7 @@ that its row does not describe is judged afresh, so no crash between the two and
 import hashlib
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ OTHER_BOARDS = "boards"  # in place of a suite, for boards that are no testcase
 STRATEGIES = "strategies"
 _HASH_LENGTH = 12
 _UNKNOWN = Origin("unknown")
+_parse_output = lru_cache(maxsize=1)(parse_output)  # the best of all and a strategy's own are often the same bytes
 
 
 class Entry(NamedTuple):
@@ -143,7 +145,7 @@ class Shelf:
 
     def _adopt(self, clues: Board, path: Path, data: bytes, row: Row | None) -> Entry:
         """Keep a valid output that the scoreboard does not vouch for, at the score that it really has."""
-        entry = judged(clues, parse_output(data, clues.side), _UNKNOWN)
+        entry = judged(clues, _parse_output(data, clues.side), _UNKNOWN)
         fault = "has no row in the scoreboard"
         if row:
             fault = f"or its row was edited, or a write was cut short; a copy was set aside as {self._copy_aside(path)}"
@@ -163,7 +165,7 @@ def _as_described(clues: Board, data: bytes | None, row: Row | None) -> Entry | 
     if data is None or row is None or sha256(data) != row.output_sha256:
         return None
     try:
-        entry = judged(clues, parse_output(data, clues.side), row.origin)
+        entry = judged(clues, _parse_output(data, clues.side), row.origin)
     except RuleError:
         return None
     return entry if entry.row.empty == row.empty and abs(entry.row.score - row.score) <= 10**-SCORE_DECIMALS else None

@@ -5,13 +5,14 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from puzzlekit._errors import InputError
 from puzzlekit._progress import notify
 from puzzlekit._text import read_bytes
 from puzzlekit.lab._folders import data_folder
 from puzzlekit.lab._suites import CASES, LOOKALIKE, OFFICIAL, SCRAMBLED, Testcase, checked_suite
 from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._output import parse_output
 
 GET_THEM = "`puzzlekit download` (or `make download`) gets them"
 
@@ -57,12 +58,17 @@ def _official() -> list[Board]:
     if folder is None:
         raise InputError(f"the official testcases are not in {data_folder() / OFFICIAL}: {GET_THEM}")
     try:
-        rows = {name: verified_input(folder, name).partition(b"\n")[2] for name in CASES}
+        return [Testcase(_parsed(verified_input(folder, name)), name, OFFICIAL) for name in CASES]
     except InputError as error:
         if os.environ.get("PUZZLEKIT_DATA"):
             raise InputError(f"{error}: point PUZZLEKIT_DATA at the official 01.in to 10.in, or unset it") from None
         raise InputError(f"{error}: run `puzzlekit download` again") from None
-    return [Testcase(parse_output(rows[name], case.order**2), name, OFFICIAL) for name, case in CASES.items()]
+
+
+def _parsed(verified: bytes) -> Board:
+    """A file that is known byte for byte needs none of a reader's care, and is read several times faster."""
+    numbers = np.fromstring(verified, np.int16, sep=" ")
+    return Board(numbers[1:].reshape(numbers[0] ** 2, -1))
 
 
 @cache
