@@ -1,0 +1,134 @@
+"""Trapezi against CaDiCaL: the corpus, fresh puzzles of its kinds, and growth up to size 100.
+
+Run `python benchmarks/trapezi.py` in a checkout, with the `peers` extra. The exit status is 1 if a target is missed.
+Our times are warm and run from text to text. CaDiCaL's count only loading its clauses and solving them.
+"""
+
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+sys.path.insert(0, str(Path(__file__).parents[1]))  # for the judge and the puzzles in tests/
+
+from puzzlekit import trapezi
+from tests.judges.trapezi_judge import judge
+from tests.trapezi import families
+
+REPEATS = 3  # a short time is the median of these
+SIZES = (5, 10, 25, 50, 100)
+CONFLICTS = 5_000  # after which CaDiCaL is stopped on a fresh puzzle
+
+
+def timed(function: Callable[..., Any], *arguments: Any, repeats: int = REPEATS) -> tuple[Any, float]:
+    """The result of a call, and its milliseconds."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = function(*arguments)
+        times.append(1000 * (time.perf_counter() - started))
+    return result, sorted(times)[repeats // 2]
+
+
+def answer(text: str) -> str:
+    return str(trapezi.solve(trapezi.parse(text)) or "nemoguce")
+
+
+def require_right(text: str, output: str, solvable: bool) -> None:
+    if fault := judge(text, output, solvable):
+        sys.exit(f"{fault}:\n{text}")
+
+
+def corpus() -> pd.DataFrame:
+    """A row for each puzzle. The counting families are unfair to CaDiCaL, which is spared them."""
+    rows = []
+    for case in families.corpus("corpus") + families.corpus("lobes"):
+        repeats = REPEATS if case["n"] <= 5 else 1
+        output, ours = timed(answer, case["puzzle"], repeats=repeats)
+        require_right(case["puzzle"], output, case["solvable"])
+        row = {"part": "count and lobes", "size": case["n"], "ours": ours}
+        if not case["name"].startswith(("count", "lobes")):
+            row["part"] = "size 1 to 5" if case["n"] <= 5 else "size 6 to 30"
+            row["cadical"] = timed(families.cadical, families.clauses(case["puzzle"]), repeats=repeats)[1]
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def fresh() -> pd.DataFrame:
+    """A row for each new puzzle. Where CaDiCaL is stopped, a claim that there is no tiling goes unconfirmed."""
+    rows = []
+    for family in (families.packed, families.moved, families.holes, families.pocked, families.lobes):
+        for size, count in ((5, 60), (10, 12), (20, 6)):
+            for seed in range(count):
+                text = str(family(size, seed))
+                output, ours = timed(answer, text, repeats=1)
+                label, theirs = timed(families.cadical, families.clauses(text), CONFLICTS, repeats=1)
+                require_right(text, output, bool(label))
+                row = {"ours": ours, "cadical": theirs, "impossible": output == "nemoguce", "stopped": label is None}
+                rows.append({"part": family.__name__, **row})
+    return pd.DataFrame(rows)
+
+
+def peak_megabytes(text: str) -> float:
+    """What one puzzle allocates at most, touched or not. Kernels allocate nothing, so tracemalloc sees it all."""
+    tracemalloc.start()
+    answer(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def growth() -> pd.DataFrame:
+    """For each size, the worst of three puzzles of each kind, and the most memory that any took."""
+    kinds = {
+        "full": lambda size, _: trapezi.generate(size, holes=0),
+        "packed": families.packed,
+        "30% holes": lambda size, seed: trapezi.generate(size, holes=0.3, seed=seed),
+        "holes": families.holes,
+        "lobes": families.lobes,
+        "obstacle": lambda size, _: families.obstacle(size),
+    }
+    rows = {}
+    for size in SIZES:
+        texts = {name: {str(make(size, seed)) for seed in range(3)} for name, make in kinds.items()}
+        rows[size] = {name: max(timed(answer, text)[1] for text in group) for name, group in texts.items()}
+        rows[size]["peak MB"] = max(peak_megabytes(text) for group in texts.values() for text in group)
+    return pd.DataFrame(rows).T.rename_axis("size")
+
+
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    parts = runs.drop(columns="size", errors="ignore").groupby("part", sort=False)
+    table = parts.sum(min_count=1)
+    table.insert(0, "puzzles", parts.size())
+    table["ratio"] = table["ours"] / table["cadical"]
+    return table.join(parts[["ours", "cadical"]].max().add_prefix("worst "))
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"{title}\n{table.to_string(float_format='{:,.2f}'.format, na_rep='-')}\n", flush=True)
+
+
+def main() -> int:
+    answer("1\n000\n000")
+    runs = corpus()
+    totals = summary(runs)
+    show("The corpus, in ms", totals)
+    show("Fresh puzzles of sizes 5, 10 and 20, in ms", summary(fresh()))
+    show("Growth, in ms", growth())
+    targets = {
+        "at most half of CaDiCaL's time up to size 5": totals["ratio"]["size 1 to 5"] <= 0.5,
+        "at most half of CaDiCaL's time above size 5": totals["ratio"]["size 6 to 30"] <= 0.5,
+        "no puzzle up to size 5 over 20 ms": runs["ours"][runs["size"] <= 5].max() <= 20,
+        "no puzzle of the corpus over 1 s": runs["ours"].max() <= 1000,
+    }
+    for target, met in targets.items():
+        print("met   " if met else "MISSED", target)
+    return 0 if all(targets.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

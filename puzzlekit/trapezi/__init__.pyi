@@ -1,0 +1,11 @@
+from ._check import check as check
+from ._draw import draw as draw
+from ._generate import generate as generate
+from ._puzzle import Puzzle as Puzzle
+from ._puzzle import Tiling as Tiling
+from ._solve import Run as Run
+from ._solve import explain as explain
+from ._solve import run as run
+from ._solve import solve as solve
+from ._text import parse as parse
+from ._text import read as read

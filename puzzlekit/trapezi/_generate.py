@@ -1,0 +1,48 @@
+"""Seeded puzzles. They come from numpy's legacy generator, the only one whose numbers are promised not to change."""
+
+import numpy as np
+
+from puzzlekit._checks import real_number, whole_number
+from puzzlekit.trapezi._geometry import MAX_SIZE, Hexagon, Mask, Table, hexagon, possible_pieces
+from puzzlekit.trapezi._puzzle import Puzzle
+
+_ROUNDS = 5  # of sliding; by then the holes have lost the shape of the pieces that left them
+
+
+def generate(size: int, *, holes: float = 0.15, solvable: bool = True, seed: int = 0) -> Puzzle:
+    """A puzzle in which a share `holes` of the triangles is not shaded, rounded to leave a multiple of three.
+
+    If `solvable`, the shaded triangles are those under randomly placed pieces. If not, the holes fall at random, and
+    a tiling may or may not exist. The same arguments always give the same puzzle.
+    """
+    size = whole_number("size", size, 1, MAX_SIZE)
+    pieces = round(2 * size**2 * (1 - real_number("the share of holes", holes, 0, 1)))
+    random = np.random.RandomState(whole_number("seed", seed, 0, 2**32 - 1))
+    if not solvable:
+        return Puzzle(size, random.permutation(6 * size**2) < 3 * pieces)
+    grid = hexagon(size)
+    return Puzzle(size, _slide(grid, random.permutation(_rings(grid))[:pieces], random))
+
+
+def _rings(grid: Hexagon) -> Table:
+    """Pieces that cover the hexagon: each ring around the centre is a chain of 6, 18, 30, ... triangles."""
+    x, y = grid.positions().mean(axis=1).T
+    rows = np.abs(y) / np.sqrt(0.75)
+    ring = np.maximum(rows, np.abs(x) + rows / 2).astype(int)
+    return np.lexsort((np.arctan2(y, x), ring)).astype(np.int32).reshape(-1, 3)
+
+
+def _slide(grid: Hexagon, start: Table, random: np.random.RandomState) -> Mask:
+    """What the pieces cover after many moves, each to a random place that overlaps only the piece that moves."""
+    pieces, places = start.tolist(), possible_pieces(grid.neighbours).tolist()
+    owners = {triangle: number for number, piece in enumerate(pieces) for triangle in piece}
+    for _ in range(_ROUNDS):
+        for choice in random.permutation(len(places)).tolist():
+            overlapped = {owners[triangle] for triangle in places[choice] if triangle in owners}
+            if len(overlapped) == 1:
+                number = overlapped.pop()
+                for triangle in pieces[number]:
+                    del owners[triangle]
+                pieces[number] = places[choice]
+                owners.update(dict.fromkeys(pieces[number], number))
+    return np.isin(np.arange(len(grid.neighbours)), list(owners))

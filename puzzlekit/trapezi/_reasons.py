@@ -1,0 +1,35 @@
+"""The simple reasons why a puzzle has no tiling, in words."""
+
+import numpy as np
+
+from puzzlekit.trapezi._geometry import Hexagon, Table
+from puzzlekit.trapezi._kernels.counting import ROOT, Forest
+
+
+def wrong_region(grid: Hexagon, forest: Forest) -> str | None:
+    """The smallest region whose size is not a multiple of three, if there is one."""
+    roots = np.flatnonzero((forest.exit == ROOT) & (forest.size % 3 != 0))
+    if len(roots) == 0:
+        return None
+    root = roots[forest.size[roots].argmin()]
+    place, size = grid.place(root), forest.size[root]
+    if size < 3:
+        return f"no piece covers {place}: " + ("it has no shaded neighbour" if size == 1 else "its region has only two")
+    return f"the region that starts at {place} has {size:,} triangles, which is not a multiple of 3"
+
+
+def wrong_lobes(grid: Hexagon, forest: Forest, links: Table, corners: Table) -> str | None:
+    """A triangle that alone joins three lobes, none of which can do without it, if there is one.
+
+    Such a triangle has one merged point at all its `corners`, so no heights can change the flow across its sides.
+    """
+    stuck = (corners[:, 0] == corners[:, 1]) & (corners[:, 1] == corners[:, 2]) & forest.flow.all(axis=1)
+    if not stuck.any():
+        return None
+    triangle = int(stuck.argmax())
+    rest = forest.size[forest.root[triangle]] - forest.size[triangle]
+    a, b, c = sorted(rest if side == forest.exit[triangle] else forest.size[links[triangle, side]] for side in range(3))
+    return (
+        f"{grid.place(triangle)} alone joins lobes of {a:,}, {b:,} and {c:,} triangles: "
+        "none is a multiple of 3, and its piece can reach into only two"
+    )

@@ -1,0 +1,197 @@
+import itertools
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puzzlekit as pk
+from puzzlekit.trapezi import Puzzle, _strategies, explain, generate, parse, run, solve
+from puzzlekit.trapezi._kernels import nogoods
+from tests.judges.trapezi_judge import judge, marks, neighbours
+from tests.trapezi import families
+
+CORPUS = families.corpus("corpus") + families.corpus("lobes")
+BY_NAME = {case["name"]: case["puzzle"] for case in CORPUS}
+ENDLESS_FOR_PLAIN = parse(BY_NAME["lobes-n30"])
+
+
+def brute_force(puzzle):
+    shaded = frozenset(marks(puzzle.size, str(puzzle).split()[1:]))
+    pieces = [set(piece) for piece in families.places(puzzle.size, shaded)]
+
+    def can_cover(bare):
+        first = min(bare, default=None)
+        return not bare or any(first in piece and piece <= bare and can_cover(bare - piece) for piece in pieces)
+
+    return can_cover(shaded)
+
+
+def assert_right(puzzle, solvable, **options):
+    assert judge(str(puzzle), str(solve(puzzle, 60, **options) or "nemoguce"), solvable) is None, str(puzzle)
+
+
+@pytest.fixture(params=["with local search", "depth first alone", "with a tiny cache"])
+def _every_mix(request, monkeypatch):
+    """The local search leaves little to the depth-first search, so that is also tested alone, and made to forget."""
+    if request.param != "with local search":
+        monkeypatch.setattr(_strategies, "_PATIENCE", 0)
+    if request.param == "with a tiny cache":
+
+        def cramped(junctions, points, room):
+            trial = nogoods.new_nogoods(junctions, points, 0)
+            nogoods.add_rules(trial, junctions, 0, 10**6)
+            size = trial.tally[nogoods.RULES] + 3 * points + 150
+            return nogoods.new_nogoods(junctions, points, 0)._replace(records=np.empty(size, np.int32))
+
+        monkeypatch.setattr(_strategies, "new_nogoods", cramped)
+
+
+@pytest.mark.usefixtures("_every_mix")
+def test_the_corpus():
+    for case in CORPUS:
+        assert_right(parse(case["puzzle"]), case["solvable"])
+
+
+@pytest.mark.parametrize("strategy", ["auto", "plain"])
+def test_every_puzzle_of_size_1(strategy):
+    for shaded in itertools.product([0, 1], repeat=6):
+        assert_right(Puzzle(1, shaded), brute_force(Puzzle(1, shaded)), strategy=strategy)
+
+
+@pytest.mark.usefixtures("_every_mix")
+@pytest.mark.parametrize("size", [2, 3])
+def test_random_puzzles_against_brute_force(size):
+    puzzles = [generate(size, holes=seed % 7 / 20, solvable=False, seed=seed) for seed in range(300)]
+    labels = [brute_force(puzzle) for puzzle in puzzles]
+    assert 30 < sum(labels) < 270
+    for puzzle, label in zip(puzzles, labels, strict=True):
+        assert_right(puzzle, label)
+        assert_right(puzzle, label, strategy="plain")
+
+
+@given(st.lists(st.integers(0, 5), min_size=24, max_size=24), st.integers(0, 2**70))
+def test_any_shading_and_seed(levels, seed):
+    puzzle = Puzzle(2, [level < 5 for level in levels])
+    assert_right(puzzle, brute_force(puzzle), seed=seed)
+
+
+@pytest.mark.usefixtures("_every_mix")
+@pytest.mark.parametrize("family", [families.holes, families.moved, families.pocked, families.lobes])
+def test_fresh_puzzles_against_cadical(family):
+    pytest.importorskip("pysat")
+    for size, seed in itertools.product([4, 5, 6], range(25)):
+        puzzle = family(size, seed)
+        assert_right(puzzle, families.cadical(families.clauses(str(puzzle))), seed=seed)
+
+
+@pytest.mark.parametrize("patience", [0, _strategies._PATIENCE])
+def test_the_largest_size(monkeypatch, patience):
+    monkeypatch.setattr(_strategies, "_PATIENCE", patience)
+    assert_right(families.packed(100, 0), solvable=True)
+
+
+def test_a_small_obstacle_in_the_largest_hexagon_is_refuted_by_search():
+    assert "search" in explain(families.obstacle(100), 60)
+
+
+@pytest.mark.parametrize(("strategy", "module"), [("sat", "pysat"), ("cp-sat", "ortools")])
+def test_peers(strategy, module):
+    pytest.importorskip(module)
+    assert_right(parse(BY_NAME["packed-n5-102"]), solvable=True, strategy=strategy)
+    assert_right(parse(BY_NAME["hard-n5-211"]), solvable=False, strategy=strategy)
+    assert_right(Puzzle(1, [0] * 6), solvable=True, strategy=strategy)
+    assert_right(Puzzle(1, [1, 0, 0, 0, 0, 0]), solvable=False, strategy=strategy)
+    assert run(ENDLESS_FOR_PLAIN, 0.2, strategy=strategy).outcome == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1\n.0.\n0.0", "no piece covers row 1, triangle 2: it has no shaded neighbour"),
+        ("1\n...\n.00", "no piece covers row 2, triangle 2: its region has only two"),
+        ("1\n.00\n000", "the region that starts at row 1, triangle 2 has 5 triangles"),
+        ("2\n00000\n...0...\n.......\n.....", "row 1, triangle 3 alone joins lobes of 1, 2 and 2 triangles"),
+        ("2\n00000\n...0...\n.......\n....0", "no piece covers row 4, triangle 5"),
+        ("2\n00000\n..00.00\n.000000\n0.00.", "the search ruled out"),
+        ("2\n00000\n.....0.\n.......\n.....", None),
+    ],
+)
+def test_reasons(text, reason):
+    puzzle = parse(text)
+    assert explain(puzzle) is None if reason is None else reason in explain(puzzle)
+
+
+@pytest.mark.parametrize("case", families.corpus("lobes"), ids=lambda case: case["name"])
+def test_the_lobes_are_as_named(case):
+    words = re.findall(r"[\d,]*\d", explain(parse(case["puzzle"])))
+    row, place, *sizes = (int(word.replace(",", "")) for word in words[:5])
+    size, rows = case["n"], case["puzzle"].split()[1:]
+    hub = [triangle for triangle in families.triangles(size) if triangle[0] == row - 1][place - 1]
+    rest = set(marks(size, rows)) - {hub}
+    lobes = [[start] for start in neighbours(size, hub)]
+    for lobe in lobes:
+        rest.remove(lobe[0])
+        for triangle in lobe:
+            lobe += rest.intersection(neighbours(size, triangle))
+            rest.difference_update(neighbours(size, triangle))
+    assert sorted(map(len, lobes)) == sizes
+
+
+def test_the_warm_up_leaves_no_kernel_to_load():
+    code = """
+from puzzlekit.trapezi import generate, solve, _strategies as strategies
+solve(generate(1, holes=1))
+assert all(getattr(strategies, name).signatures for name in ("wander", "add_rules", "focus", "descend"))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_seed_fixes_the_run():
+    puzzle = generate(12)
+    first, again, other = (run(puzzle, seed=seed) for seed in (1, 1, 2))
+    assert (first.tiling, first.nodes) == (again.tiling, again.nodes)
+    assert first.tiling != other.tiling
+    assert repr(first).startswith(f"auto: solved after {first.nodes} nodes")
+
+
+def test_running_out_of_time_is_no_proof():
+    report = run(ENDLESS_FOR_PLAIN, 0.05, strategy="plain")
+    assert (report.outcome, report.tiling, report.reason) == ("undecided", None, None)
+    assert report.nodes > 0
+    for function in (solve, explain):
+        with pytest.raises(TimeoutError, match="undecided after 0 s"):
+            function(generate(10), 0)
+
+
+def test_ctrl_c():
+    timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+    with pytest.raises(pk.Interrupted):
+        timer.start()
+        solve(ENDLESS_FOR_PLAIN, 100, strategy="plain")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"seconds": -1}, {"seconds": float("nan")}, {"seconds": "1"}, {"seed": -1}, {"strategy": "x"}, {"strategy": []}],
+)
+def test_bad_options(options):
+    with pytest.raises(pk.InputError, match=next(iter(options))):
+        solve(generate(1), **options)
+
+
+def test_text_is_not_a_puzzle():
+    with pytest.raises(pk.InputError, match="parse"):
+        solve("1\n000\n000")
+
+
+def test_a_missing_extra(monkeypatch):
+    monkeypatch.setattr("puzzlekit._checks.find_spec", lambda _: None)
+    with pytest.raises(pk.InputError, match="'peers' extra"):
+        solve(generate(1), strategy="sat")
