@@ -48,7 +48,7 @@ class Hexagon:
 
     def links(self, shaded: Mask) -> Table:
         """`neighbours`, but only between triangles that are both shaded."""
-        return np.where(shaded[:, None] & shaded[self.neighbours], self.neighbours, np.int32(-1))
+        return np.where(shaded[:, None] & shaded.take(self.neighbours), self.neighbours, np.int32(-1))
 
 
 @functools.lru_cache(maxsize=16)

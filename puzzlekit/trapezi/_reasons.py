@@ -1,14 +1,12 @@
 """The simple reasons why a puzzle has no tiling, in words."""
 
-import numpy as np
-
 from puzzlekit.trapezi._geometry import Hexagon, Table
 from puzzlekit.trapezi._kernels.counting import ROOT, Forest
 
 
 def wrong_region(grid: Hexagon, forest: Forest) -> str | None:
     """The smallest region whose size is not a multiple of three, if there is one."""
-    roots = np.flatnonzero((forest.exit == ROOT) & (forest.size % 3 != 0))
+    roots = ((forest.exit == ROOT) & (forest.size % 3 != 0)).nonzero()[0]
     if len(roots) == 0:
         return None
     root = roots[forest.size[roots].argmin()]
@@ -23,7 +21,8 @@ def wrong_lobes(grid: Hexagon, forest: Forest, links: Table, corners: Table) -> 
 
     Such a triangle has one merged point at all its `corners`, so no heights can change the flow across its sides.
     """
-    stuck = (corners[:, 0] == corners[:, 1]) & (corners[:, 1] == corners[:, 2]) & forest.flow.all(axis=1)
+    (first, second, third), flow = corners.T, forest.flow.T
+    stuck = (first == second) & (second == third) & (flow[0] * flow[1] * flow[2] != 0)
     if not stuck.any():
         return None
     triangle = int(stuck.argmax())

@@ -16,12 +16,13 @@ def require_tiling(grid: Hexagon, shaded: Mask, colours: NDArray[np.uint8]) -> N
         first = int(misplaced.argmax())
         fault = "is shaded, but no piece covers it" if shaded[first] else "is not shaded, but a piece covers it"
         raise RuleError(f"{grid.place(first)} {fault}")
-    alike = (grid.neighbours >= 0) & (colours[grid.neighbours] == colours[:, None])
-    degree = alike.sum(axis=1)
+    sides = grid.neighbours.T.astype(np.intp, order="C")  # side × triangle, along which numpy is quickest
+    alike = (sides >= 0) & (colours[sides] == colours)
+    degree = alike.sum(axis=0)
     # In a piece, each end touches only the middle, and the middle only the two ends.
-    misshapen = shaded & ((degree == 0) | (alike & (degree[grid.neighbours] + degree[:, None] != 3)).any(axis=1))
+    misshapen = shaded & ((degree == 0) | (alike & (degree[sides] + degree != 3)).any(axis=0))
     if misshapen.any():
-        patch = _patch(np.where(alike, grid.neighbours, -1), int(misshapen.argmax()))
+        patch = _patch(np.where(alike.T, grid.neighbours, -1), int(misshapen.argmax()))
         rule = "a piece has 3" + (", and pieces of one colour may not share a side" if len(patch) > 3 else "")
         count = "1 triangle" if len(patch) == 1 else f"{len(patch)} triangles"
         raise RuleError(

@@ -12,7 +12,7 @@ from puzzlekit._peers import PEERS, ask_peer, require_memory
 from puzzlekit.trapezi._geometry import Table, hexagon, possible_pieces
 from puzzlekit.trapezi._kernels.colouring import colour
 from puzzlekit.trapezi._kernels.counting import span
-from puzzlekit.trapezi._kernels.heights import Junctions, merge_points, pieces_of
+from puzzlekit.trapezi._kernels.heights import junctions_of, merge_points, pieces_of
 from puzzlekit.trapezi._kernels.local import JAMS, MOVES, Local, new_local, wander
 from puzzlekit.trapezi._kernels.nogoods import add_rules, new_nogoods
 from puzzlekit.trapezi._kernels.plain import PLACED, TRIED, backtrack, new_plain
@@ -42,9 +42,9 @@ Slices: TypeAlias = Generator[int, None, Decision]
 
 @functools.cache
 def warm_up() -> None:
-    """Compile or load every kernel of `auto`, so that no later puzzle waits for one. This puzzle needs them all."""
-    for _ in auto(parse("2\n00000\n..00.00\n.000000\n0.00."), 0, 0):
-        pass
+    """Compile or load every kernel of `auto`, so that no later puzzle waits for one."""
+    for text in ("1 000 000", "2 00000 ..00.00 .000000 0.00."):  # one has a tiling; the other takes a search to refute
+        list(auto(parse(text.replace(" ", "\n")), 0, 0))
     colour(np.empty((0, 3), np.int32), hexagon(1).neighbours)
 
 
@@ -60,8 +60,7 @@ def auto(puzzle: Puzzle, seconds: float, seed: int) -> Slices:
     if reason := wrong_lobes(grid, forest, links, corners):
         return Decision(None, 0, reason)
     yield 0
-    inner = np.flatnonzero((links >= 0).all(axis=1))
-    local = new_local(Junctions(corners[inner], forest.flow[inner]), points, new_random(np.random.default_rng(seed)))
+    local = new_local(junctions_of(links, corners, forest.flow), points, new_random(np.random.default_rng(seed)))
     yield from _mend(local)
     heights, nodes = yield from _settle(local)
     if heights is None:

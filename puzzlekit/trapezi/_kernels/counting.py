@@ -26,7 +26,7 @@ class Forest(NamedTuple):
 def span(links: Table, shaded: Mask) -> Forest:
     """The forest of a puzzle."""
     exits, roots = np.full((2, len(links)), _UNREACHED, np.int32)
-    forest = Forest(exits, shaded.astype(np.int32), roots, np.zeros_like(links))
+    forest = Forest(exits, shaded.astype(np.int32), roots, np.zeros(links.shape, np.int32))
     _walk(forest, links)
     return forest
 

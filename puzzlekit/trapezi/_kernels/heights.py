@@ -22,6 +22,12 @@ class Junctions(NamedTuple):
     flow: Table  # junction × side: the flow when all heights are 0
 
 
+def junctions_of(links: Table, corners: Table, flow: Table) -> Junctions:
+    """The junctions among all the triangles."""
+    inner = ((links[:, 0] | links[:, 1] | links[:, 2]) >= 0).nonzero()[0]
+    return Junctions(corners.take(inner, axis=0), flow.take(inner, axis=0))
+
+
 @inline
 def corners_of(junctions: Junctions, junction: int) -> tuple[int, int, int]:
     corners = junctions.corners
@@ -47,7 +53,8 @@ def _crosses(flow: int) -> bool:
 def merge_points(corners: Table, links: Table) -> tuple[Table, int]:
     """`corners` with one number for all the points around a hole, and how many numbers there are."""
     merged = np.empty_like(corners)
-    leaders, numbers = np.arange(corners.max() + 1, dtype=np.int32), np.full(corners.max() + 1, -1, np.int32)
+    points = int(corners.max()) + 1
+    leaders, numbers = np.arange(points, dtype=np.int32), np.full(points, -1, np.int32)
     return merged, _merge(corners, links, leaders, numbers, merged)
 
 
@@ -80,7 +87,19 @@ def _leader(leaders: Table, point: int) -> int:
 
 def pieces_of(links: Table, corners: Table, flow: Table, heights: Table) -> Table:
     """The tiling that heights with no jammed junction stand for. `corners` and `flow` are those of every triangle."""
-    at_corners = heights[corners]
-    sends = (flow + at_corners - at_corners[:, [1, 2, 0]]) % 3 == 1
-    middles = np.nonzero(sends)[0][::2].astype(np.int32)
-    return np.column_stack([middles, links[sends].reshape(-1, 2)])
+    pieces = np.empty((len(links) // 3, 3), np.int32)
+    return pieces[: _collect(links, corners, flow, heights, pieces)]
+
+
+@kernel
+def _collect(links: Table, corners: Table, flow: Table, heights: Table, pieces: Table) -> int:
+    count = 0
+    for triangle in range(len(links)):
+        ends = 0
+        for side in range(3):
+            whirl = heights[corners[triangle, side]] - heights[corners[triangle, (side + 1) % 3]]
+            if (flow[triangle, side] + whirl) % 3 == 1:
+                ends += 1
+                pieces[count, 0], pieces[count, ends] = triangle, links[triangle, side]
+        count += ends // 2
+    return count
