@@ -56,10 +56,10 @@ def text(label: str, length: int = 40) -> str:
     return short.replace("$", r"\$")
 
 
-def axes(ax: Axes | None, height: float = 4.2) -> Axes:
+def axes(ax: Axes | None, height: float = 4.2, width: float = 8) -> Axes:
     """`ax`, or the axes of a new figure, with a light grid."""
     if ax is None:
-        ax = plt.subplots(figsize=(8, height), layout="constrained")[1]
+        ax = plt.subplots(figsize=(width, height), layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="0.9", linewidth=0.6)
     ax.set_axisbelow(True)
@@ -134,9 +134,12 @@ def empty_axis(ax: Axes, along: str, values: Any) -> None:
     ax.set(**{f"{along}label": "empty cells"})
 
 
-def score_axis(ax: Axes, along: str, values: Any, out_of: int) -> None:
-    """Scores on a log scale of the points that they miss, so that 9.99 and 9.999 lie well apart."""
-    missed = out_of - np.asarray(values, dtype=float)
+def score_axis(ax: Axes, along: str, values: Any, out_of: int, finals: Any = None) -> None:
+    """Scores on a log scale of the points that they miss, so that 9.99 and 9.999 lie well apart.
+
+    It is as fine as the `finals` need, by default all the values.
+    """
+    missed = out_of - np.asarray(values if finals is None else finals, dtype=float)
     unit = 10.0 ** math.floor(math.log10(missed[missed > 1e-9].min(initial=1)))
     _distance_axis(ax, along, values, best=out_of, sign=-1, unit=unit)
     ax.set(**{f"{along}label": f"score out of {out_of} (stretched near the top)"})

@@ -23,7 +23,7 @@ from puzzlekit.sudoku._strategy import StrategyLike
 __all__ = ["empty_over_time", "paired", "score_at", "score_over_time", "scoreboard", "stored_scores", "time_to_target"]
 
 _MOMENTS = 200
-_EARLIEST = 1e-3  # seconds
+_EARLIEST = 1e-4  # seconds
 
 
 def score_over_time(experiment: Experiment, board: str | Board | None = None) -> pd.DataFrame:

@@ -116,7 +116,7 @@ def time_to_target(
     _chart.time_axis(ax, moments[0], moments[-1])
     ax.set(ylim=(-0.03, 1.03), ylabel="runs that have got there")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_title(f"Time to a score of {score:.10g} {_where(_selection.runs_on(experiment, board))}")
+    ax.set_title(f"Time for a run to score {score:.10g}, {_where(_selection.runs_on(experiment, board))}")
     _chart.legend(ax, lines)
     return ax
 
@@ -159,13 +159,14 @@ def _draw_curves(ax: Axes, experiment: Experiment, board: str | Board | None, of
     table = (metrics.score_over_time if of == "score" else metrics.empty_over_time)(experiment, board)
     styles, lines = _styles(experiment), {}
     for place, (strategy, curve) in enumerate(table.groupby("strategy", sort=False)):
-        band = {"color": styles[strategy]["color"], "alpha": 0.18, "linewidth": 0, "step": "post"}
+        band = {"color": styles[strategy]["color"], "alpha": 0.14, "linewidth": 0, "step": "post"}
         ax.fill_between(curve["seconds"], curve["low"], curve["high"], **band)
         lines[strategy] = _chart.curve(ax, curve["seconds"], curve["median"], styles[strategy], place / len(styles))
     _chart.time_axis(ax, table["seconds"].min(), table["seconds"].max())
     if of == "score":
         out_of = 10 * _selection.runs_on(experiment, board)["board"].nunique()
-        _chart.score_axis(ax, "y", table[["low", "median", "high"]], out_of)
+        scores = table[["low", "median", "high"]]
+        _chart.score_axis(ax, "y", scores, out_of, finals=scores.groupby(table["strategy"]).last())
     else:
         _chart.empty_axis(ax, "y", table["high"])
     return lines
@@ -176,7 +177,7 @@ def _draw_scoreboard(
 ) -> Axes:
     """A column of markers for each board. A row of `table` past its `boards` is the total."""
     rows, totals = table.iloc[:boards], table.iloc[boards:]
-    names, ax = _few(rows.index), _chart.axes(ax)
+    names, ax = _few(rows.index), _chart.axes(ax, width=min(13, max(8, 4 + rows.size / 14)))
     markers: dict[str, Artist] = {}
     for place, strategy in enumerate(table):
         label = _chart.text(strategy)

@@ -80,6 +80,15 @@ def test_a_worker_killed_in_mid_run_loses_no_run_and_doubles_none(client, two_wo
     assert list(runs["empty"]) == list(pk.lab.load("survived").runs["empty"]) == alone
 
 
+def test_a_run_that_kills_every_worker_fails_alone_once_they_are_replaced(
+    client, two_workers, start_worker, monkeypatch
+):
+    monkeypatch.setattr(cluster, "_POLLS_BEFORE_NOTICE", 1)
+    monkeypatch.setattr(cluster, "notify", lambda _: start_worker())  # as told to, whenever there is none
+    runs = pk.compare(BOARDS[0], [lambda *_: os._exit(1), fill], steps=99, seeds=1, scheduler=client).runs
+    assert list(runs["error"]) == ["its worker process died, each of 3 times", ""]
+
+
 def test_both_workers_run_at_once_and_ctrl_c_stops_them(client, two_workers, tmp_path):
     def endless(clues, rng, budget):
         sys.modules["puzzlekit.sudoku._solve"]._CHECKPOINT_SECONDS = 0.05
@@ -110,7 +119,7 @@ def test_runs_of_several_threads_do_not_crowd_a_machine():
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT", 0.2)
+    monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(pk.InputError, match="no Dask scheduler answers at"):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -188,6 +189,7 @@ def test_runs_of_a_worker_with_other_source_are_not_cached(monkeypatch, capsys):
         ({"strategies": []}, "no strategies"),
         ({"strategies": pk.sudoku.Strategy(fill, cells=threading.Lock())}, "cannot be sent to a worker"),
         ({"strategies": pk.sudoku.Strategy.program([sys.executable]), "steps": 5}, "give it seconds"),
+        ({"strategies": pk.sudoku.Strategy(fill, cells=reduce(lambda a, _: [a], range(9999)))}, "nested too deeply"),
         ({"boards": []}, "no boards"),
         ({"boards": "nowhere.in"}, "nowhere.in"),
         ({"boards": np.ones((4, 4), int)}, "clues clash"),

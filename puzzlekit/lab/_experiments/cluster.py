@@ -3,21 +3,22 @@
 import threading
 import time
 import uuid
-from collections import defaultdict, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, cast
 
-from distributed import Client, KilledWorker, get_worker
+from distributed import Client, get_worker
 
 from puzzlekit._errors import InputError
 from puzzlekit._progress import notify
 from puzzlekit.lab._experiments.job import Job, Outcome, failure, perform
 
 _POLL = 0.05  # seconds
-_CONNECT = 10  # seconds
-_NOTICE_AFTER = 5  # seconds without a worker
+_PATIENCE = 10  # seconds for the scheduler or a worker to answer
+_POLLS_BEFORE_NOTICE = 100
+_TRIES = 3
 
 # Runs in one process would share the GIL, and stop each other's clock while they compile.
 _one_run_at_a_time = threading.Lock()
@@ -25,32 +26,69 @@ _one_run_at_a_time = threading.Lock()
 
 class _Sent(NamedTuple):
     job: Job
-    worker: str
+    future: Any
 
 
 def run_on_cluster(
     jobs: Sequence[Job], at_once: int | None, scheduler: Any
 ) -> Generator[list[tuple[Job, Outcome]], None, None]:
-    """Yield the runs that have ended, several times a second. Closing the generator cancels the others.
-
-    When a worker is lost, the scheduler gives its run to another one, and the run's future still ends only once.
-    """
-    waiting = deque(jobs)
-    sent: dict[Any, _Sent] = {}
+    """Yield the runs that have ended, several times a second. Closing the generator cancels the others."""
     with _connected(scheduler) as client:
+        dealer = _Dealer(client, jobs)
         try:
-            while waiting or sent:
-                places = _places(_workers(client), jobs[0].threads)[:at_once]
-                free = [worker for worker in places if all(worker != run.worker for run in sent.values())]
-                while waiting and free and len(sent) < len(places):
-                    run = _Sent(waiting.popleft(), free.pop())
-                    sent[_submit(client, run)] = run
+            while dealer.waiting or dealer.sent:
+                dealer.deal(_places(_workers(client), jobs[0].threads), at_once or len(jobs))
                 time.sleep(_POLL)
-                ended = {future: sent.pop(future).job for future in list(sent) if future.done()}
-                yield [(job, _outcome(job, future)) for future, job in ended.items()]
+                yield dealer.collect(_threads_by_worker(client))
         finally:
             if client.status == "running":
-                client.cancel(list(sent))
+                client.cancel([run.future for run in dealer.sent.values()])
+
+
+class _Dealer:
+    """Ties each run to one idle worker, and deals it again if that worker is lost.
+
+    Left to the scheduler, the run would go to a busy worker, and if it crashes take that worker's run with it.
+    """
+
+    def __init__(self, client: Any, jobs: Sequence[Job]) -> None:
+        self.waiting = deque(jobs)
+        self.sent: dict[str, _Sent] = {}  # by worker
+        self._client = client
+        self._losses: Counter[str] = Counter()
+
+    def deal(self, places: list[str], at_once: int) -> None:
+        for worker in places:
+            if self.waiting and worker not in self.sent and len(self.sent) < min(at_once, len(places)):
+                job, task = self.waiting.popleft(), f"puzzlekit-{uuid.uuid4().hex}"
+                self.sent[worker] = _Sent(job, self._client.submit(_perform_alone, job, task, key=task, workers=worker))
+
+    def collect(self, alive: Collection[str]) -> list[tuple[Job, Outcome]]:
+        ended = []
+        for worker, (job, future) in list(self.sent.items()):
+            if worker not in alive:
+                self.sent.pop(worker).future.cancel()
+                self._losses[job.key] += 1
+                if self._losses[job.key] < _TRIES:
+                    self.waiting.appendleft(job)
+                else:
+                    ended.append((job, failure(job, f"its worker process died, each of {_TRIES} times")))
+            elif future.done() and (outcome := self._fetch(job, future)):
+                ended.append((self.sent.pop(worker).job, outcome))
+        return ended
+
+    def _fetch(self, job: Job, future: Any) -> Outcome | None:
+        """The outcome, unless its worker has stopped answering: `future.result()` would then wait for ever."""
+
+        async def result() -> Any:
+            return await future
+
+        try:
+            return cast(Outcome, self._client.sync(result, callback_timeout=_PATIENCE))
+        except TimeoutError:
+            return None
+        except Exception as error:
+            return failure(job, f"the cluster could not run it: {type(error).__name__}: {error}")
 
 
 @contextmanager
@@ -62,7 +100,7 @@ def _connected(scheduler: Any) -> Iterator[Any]:
     if not isinstance(scheduler, str) or not scheduler:
         raise InputError(f"scheduler must be an address such as tcp://127.0.0.1:8786 or a Client, not {scheduler!r}")
     try:
-        client = Client(scheduler, timeout=_CONNECT, set_as_default=False)
+        client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"no Dask scheduler answers at {scheduler} ({error}): check the address, or start one with `dask scheduler`"
@@ -71,20 +109,22 @@ def _connected(scheduler: Any) -> Iterator[Any]:
         yield client
 
 
+def _threads_by_worker(client: Any) -> dict[str, int]:
+    with suppress(OSError):
+        if client.status == "running":
+            return dict(client.nthreads())
+    raise ConnectionError("the Dask scheduler is gone: the finished runs are kept, and the same call does the rest")
+
+
 def _workers(client: Any) -> dict[str, int]:
-    """The threads of each worker, by its address. Waits until there is one."""
-    notice_at: float | None = time.monotonic() + _NOTICE_AFTER
-    while True:
-        try:
-            workers: dict[str, int] = client.nthreads()
-        except (OSError, AttributeError, RuntimeError) as error:  # the last two come from a client that has closed
-            raise ConnectionError("the Dask scheduler is gone: the finished runs are saved, so run again") from error
-        if workers:
-            return workers
-        if notice_at and time.monotonic() > notice_at:
+    """The threads of each worker, by its address, as soon as there is one."""
+    polls = 0
+    while not (workers := _threads_by_worker(client)):
+        polls += 1
+        if polls == _POLLS_BEFORE_NOTICE:
             notify("The scheduler has no workers. Waiting for one: start it with `dask worker ADDRESS`.")
-            notice_at = None
         time.sleep(_POLL)
+    return workers
 
 
 def _places(workers: dict[str, int], threads: int) -> list[str]:
@@ -97,21 +137,6 @@ def _places(workers: dict[str, int], threads: int) -> list[str]:
         for addresses in machines.values()
         for address in addresses[: max(1, sum(workers[address] for address in addresses) // threads)]
     ]
-
-
-def _submit(client: Any, run: _Sent) -> Any:
-    task = f"puzzlekit-{uuid.uuid4().hex}"
-    return client.submit(_perform_alone, run.job, task, key=task, workers=[run.worker], allow_other_workers=True)
-
-
-def _outcome(job: Job, future: Any) -> Outcome:
-    try:
-        outcome: Outcome = future.result()
-    except KilledWorker:
-        return failure(job, "every worker that tried it died")
-    except Exception as error:
-        return failure(job, f"the cluster could not run it: {type(error).__name__}: {error}")
-    return outcome
 
 
 def _perform_alone(job: Job, task: str) -> Outcome:

@@ -68,6 +68,9 @@ def compare(
         return record.save()
     except KeyboardInterrupt:
         raise Interrupted(record.save()) from None
+    except ConnectionError:
+        record.save()
+        raise
 
 
 def _default_name(plan: Plan) -> str:

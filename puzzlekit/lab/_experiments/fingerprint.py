@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from puzzlekit._errors import InputError
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._strategy import Strategy
 
@@ -58,7 +59,10 @@ class Fingerprint:
         self.modules: set[ModuleType] = set()  # the user's own, which a worker may not have
         self._met: dict[int, tuple[object, str]] = {}  # holds each value, so that its id is not used again
         files = [_file_hash(word) for word in strategy.command or ()]
-        self.digest = self._hash((strategy.name, strategy.function, strategy.options, files))
+        try:
+            self.digest = self._hash((strategy.name, strategy.function, strategy.options, files))
+        except RecursionError:
+            raise InputError(f"{strategy.name} uses something nested too deeply: make it inside the function") from None
 
     def _hash(self, value: Any) -> str:
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
