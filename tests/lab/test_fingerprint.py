@@ -134,6 +134,20 @@ def test_a_module_of_the_users_counts_and_travels_as_it_is_in_memory(tmp_path, m
     assert pickle.loads(parcel).function() == 2
 
 
+def test_a_module_imported_in_the_functions_body_counts(tmp_path, monkeypatch):
+    def idea(clues, rng, budget):
+        import late_helpers
+
+        return late_helpers.ANSWER
+
+    digests = set()
+    for text in ("ANSWER = 1", "ANSWER = 2"):
+        (tmp_path / "late_helpers.py").write_text(text)
+        monkeypatch.syspath_prepend(tmp_path)
+        digests.add(Fingerprint(pk.sudoku.Strategy(idea)).digest)
+    assert len(digests) == 2
+
+
 def test_a_programs_executable_and_the_files_that_it_names_count():
     executable, model = Path("solver"), Path("model.txt")
     executable.touch(0o755)

@@ -4,6 +4,7 @@ import copyreg
 import dis
 import functools
 import hashlib
+import importlib.util
 import site
 import sys
 import sysconfig
@@ -100,8 +101,9 @@ class Fingerprint:
         if is_library(code.co_filename):
             return function.__module__, function.__qualname__, closure, getattr(function, "__wrapped__", None)
         self._is_own(function.__module__)
-        used = {name: names[name] for name in sorted(set(_global_names(code))) if name in names}
-        return code, function.__defaults__, function.__kwdefaults__, vars(function), closure, used
+        used = {name: names[name] for name in sorted(_names(code, "LOAD_GLOBAL", "LOAD_NAME")) if name in names}
+        imported = [_import_hashes(name) for name in sorted(_names(code, "IMPORT_NAME"))]
+        return code, function.__defaults__, function.__kwdefaults__, vars(function), closure, used, imported
 
     def _is_own(self, module_name: str) -> bool:
         module = sys.modules.get(module_name)
@@ -121,11 +123,22 @@ def _closure_values(function: FunctionType) -> Iterator[object]:
             yield cell.cell_contents
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+def _names(code: CodeType, *operations: str) -> set[str]:
+    """The names that these `operations` take, in `code` and in the functions inside it."""
+    inner = (_names(constant, *operations) for constant in code.co_consts if isinstance(constant, CodeType))
+    return {step.argval for step in dis.get_instructions(code) if step.opname in operations}.union(*inner)
+
+
+def _import_hashes(module_name: str) -> list[str | None]:
+    """The hashes of the user's files behind an import in a function's body, which a worker makes from its disk."""
+    try:
+        spec = importlib.util.find_spec(module_name.partition(".")[0])
+    except (ImportError, ValueError):
+        return []
+    if spec is None or not spec.has_location or is_library(str(spec.origin)):
+        return []
+    files = [file for folder in spec.submodule_search_locations or () for file in Path(folder).rglob("*.py")]
+    return [_file_hash(str(file)) for file in sorted(files) or [Path(str(spec.origin))]]
 
 
 def _public_names(module: ModuleType) -> Any:
