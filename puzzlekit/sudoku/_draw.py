@@ -146,7 +146,7 @@ def _draw_digits(ax: Axes, board: Board, kinds: NDArray[np.intp]) -> list[Any]:
 @cache
 def _outline(number: str, weight: Literal["bold", "normal"]) -> Path:
     """A number's shape, centred. Unlike text, a shape keeps to its cell however the axes are resized."""
-    shape = TextPath((0, 0), number, size=1, prop=FontProperties("DejaVu Sans", weight=weight))
+    shape = TextPath((0, 0), number, size=1, prop=FontProperties(family="DejaVu Sans", weight=weight))
     box = shape.get_extents()
     return shape.transformed(Affine2D().translate(-box.x0 - box.width / 2, -box.y0 - box.height / 2))
 

@@ -1,9 +1,12 @@
 """The one reader of boards, whatever their format.
 
-    text --lines--> rows and titles --blocks--> each board's rows --alphabets--> values
+1. `lines` turns text into rows and titles, helped by `arrays` (brackets), `words` and `records` (ratings, data sets).
+2. `blocks` groups the rows that belong together.
+3. `shapes` cuts a block into boards, once `sheets` has trimmed a spreadsheet's margins.
+4. `alphabets` gives the cells their values.
 
-`cells` says what a word means, `arrays` unwraps brackets, `sheets` trims a spreadsheet, and `tokens` is the checker
-task's own way of reading. A step that could go two ways raises `Fault`: it never guesses.
+`reader` runs the steps, and `tokens` is the checker task's own way of reading. A step that could go two ways raises
+`Fault`: it never guesses.
 """
 
 from puzzlekit.sudoku._formats.reader import BoardFile, parse, read, read_all, read_file, read_for_check

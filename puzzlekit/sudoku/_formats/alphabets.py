@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._formats.blocks import Draft
 from puzzlekit.sudoku._formats.cells import BLANKS, LETTERS, MINUS_ONE, NUMBERS, VALUE_OF, Fault, Row, Style, word_of
+from puzzlekit.sudoku._formats.shapes import Draft
 
 _LETTERED = {"0 to F": "0123456789ABCDEF", "1 to G": "123456789ABCDEFG", "A to P": "ABCDEFGHIJKLMNOP"}
 

@@ -9,14 +9,17 @@ from puzzlekit.sudoku._formats.words import is_grouped, is_packed, is_title, spl
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)|(?<![^\s])//|^%).*", re.MULTILINE)
-_RULE = re.compile("(?=.*(--|==|-\\+|[–—\u2500\u2501\u2550]))[-=+|*.:' \t–—\u2500-\u257f]+")
-_DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
+_JSON_SOLUTION = re.compile(r'"(solution|answer)s?"\s*:\s*("[^"\n]*"|\[[\d\s,\[\]]*+)', re.IGNORECASE)
+_DRAWING = "-=+|*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
+_STROKE = re.compile("--|==|-\\+|[–—─━═]")
+_DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
 _ONE_MARK = re.compile(r"[| ]*([-_*])(?:\1|[| ])*")
 
 
 def rows_and_titles(text: str) -> Iterator[Row | Title]:
     """Every line that is not blank, a comment or a rule."""
-    text = _COMMENT.sub("", text) if "#" in text or "/" in text or "%" in text else text
+    if any(mark in text for mark in '#/%"'):  # far quicker than the patterns, on the large files that have none
+        text = _JSON_SOLUTION.sub(lambda match: "\n" * match[0].count("\n"), _COMMENT.sub("", text))
     lines = arrays.unwrap(text) if arrays.has_arrays(text) else enumerate((m[0] for m in _LINE.finditer(text)), 1)
     reader, after_gap = _LineReader(), False
     for line, content in lines:
@@ -40,27 +43,30 @@ class _LineReader:
         if _is_rule(text):
             return None
         words, style = split(text)
-        if self.header and any(words) and self._is_record(self.header, text, words):
+        if self.header and any(words) and self._is_record(self.header, text, words, style):
             self.in_data_set = True
             return Row(line, records.puzzle_in_column(line, words, self.header), Style.PACKED)
         if row := _row(line, words, style):
             return row
-        if is_title(text):
-            self.header, self.in_data_set = records.header_of(words) or self.header, False
-            return Title(line)
         if fields := records.long_fields(text):
             return Row(line, records.puzzle_among(line, text, fields), Style.PACKED)
+        if is_title(text, words):
+            if style is Style.SHEET and (header := records.header_of(words)):
+                self.header, self.in_data_set = header, False
+            return Title(line)
         raise _unreadable(line, words)
 
-    def _is_record(self, header: records.Header, text: str, words: list[str]) -> bool:
+    def _is_record(self, header: records.Header, text: str, words: list[str], style: Style) -> bool:
         if self.in_data_set:
             return text.strip() != "```" and records.header_of(words) is None
-        return header.width <= len(words) < 16 + header.width and not is_title(text) and not cells_of(words)
+        fits = style is Style.SHEET and len(words) >= header.width and not cells_of(words)
+        return fits and (any(map(str.isdigit, words)) or not is_title(text, words))
 
 
 def _is_rule(text: str) -> bool:
     """Whether a line is drawn. With dashes for empty cells, a dot or a star can only be a corner."""
-    return bool(_RULE.fullmatch(text)) and text.count(".") + text.count("*") <= len(text) // 3
+    is_drawn = not text.strip(_DRAWING) and _STROKE.search(text) is not None
+    return is_drawn and text.count(".") + text.count("*") <= len(text) // 3
 
 
 def _row(line: int, words: list[str], style: Style) -> Row | None:
@@ -68,7 +74,7 @@ def _row(line: int, words: list[str], style: Style) -> Row | None:
     written = [word for word in words if word] if len(words) < 4 else words
     if len(written) == 1 and len(written[0]) < 4 and (cell := cell_of(written[0])):
         return Row(line, cell, Style.SPACED)
-    if len(written) == 1 and _DATE.fullmatch(written[0]):
+    if len(written) == 1 and _DATE_OR_SIZE.fullmatch(written[0]):
         return None
     if (len(written) == 1 and is_packed(written[0])) or is_grouped(written):
         return Row(line, "".join(written), Style.PACKED)

@@ -13,9 +13,10 @@ from puzzlekit._text import clean, decode, origin_of, read_bytes
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._formats.alphabets import alphabet_of, values_of
 from puzzlekit.sudoku._formats.arrays import NPY_MARK, load_npy
-from puzzlekit.sudoku._formats.blocks import drafts
+from puzzlekit.sudoku._formats.blocks import blocks
 from puzzlekit.sudoku._formats.cells import Fault, Style, word_of
 from puzzlekit.sudoku._formats.lines import rows_and_titles
+from puzzlekit.sudoku._formats.shapes import drafts
 from puzzlekit.sudoku._formats.tokens import token_boards
 
 MAX_BOARDS = 1_000_000
@@ -99,7 +100,7 @@ def _from_text(text: str, origin: str, name: str) -> BoardFile:
     lines: list[int] = []
     layouts: list[_OneLine | None] = []
     with _faults_in(origin):
-        for group in drafts(rows_and_titles(text)):
+        for group in drafts(blocks(rows_and_titles(text))):
             _require_count(len(squares) + len(group), origin)
             alphabet = alphabet_of(group)
             squares.extend(values_of(group, alphabet))

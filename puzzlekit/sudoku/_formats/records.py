@@ -11,7 +11,8 @@ _PUZZLE_NAME = re.compile(r"(puzzle|quiz|quizze|question|problem|board|grid|sudo
 _FIELD = re.compile(r"""[^\s,;:|="'()\[\]{}]+""")
 _EXPONENT = re.compile(r"-?\d[.,]?\d*(E\+\d+|e[+-]\d\d)")
 _LOST = re.compile(r"^[,;]|\d[eE]\+\d|#")
-_EMPTY = re.compile(f"[0{re.escape(MARKS)}]")
+_EMPTIES = "0" + MARKS
+_EMPTY = re.compile(f"[{re.escape(_EMPTIES)}]")
 
 
 class Header(NamedTuple):
@@ -24,12 +25,14 @@ class Header(NamedTuple):
 def header_of(words: list[str]) -> Header | None:
     """The header that a title's fields make, if they name one column of puzzles."""
     columns = [column for column, word in enumerate(words) if _PUZZLE_NAME.fullmatch(word)]
-    return Header(len(words), columns[0]) if len(columns) == 1 and sum(map(bool, words)) > 1 else None
+    is_names = sum(map(bool, words)) > 1 and not any(map(str.isdigit, words))
+    return Header(len(words), columns[0]) if len(columns) == 1 and is_names else None
 
 
 def long_fields(text: str) -> list[str]:
     """The parts of a line that are, or once were, packed puzzles."""
-    fields = (field for field in _FIELD.findall(text) if len(field) >= _SHORTEST)
+    fields = (field for field in _FIELD.findall(text) if len(field) >= _SHORTEST or ".." in field)
+    fields = (field for field in fields if field.strip("-*_"))  # not a title's decoration
     return [field for field in fields if looks_packed(field) and not _EXPONENT.fullmatch(field)]
 
 
@@ -43,8 +46,8 @@ def puzzle_in_column(line: int, words: list[str], header: Header) -> str:
 def puzzle_among(line: int, text: str, fields: list[str]) -> str:
     """The puzzle among a line's long fields. Any other board there must be full, as its solution is."""
     longest = max(map(len, fields))
-    boards = [_checked(line, field) for field in fields if 2 * len(field) > longest or field == fields[0]]
-    puzzle, *others = sorted(boards, key=lambda board: -len(_EMPTY.findall(board)))
+    boards = [_checked(line, field) for field in fields if field == fields[0] or not _is_rating(field, longest)]
+    puzzle, *others = sorted(boards, key=lambda board: -sum(map(board.count, _EMPTIES)))
     if not all(_solves(other, puzzle) for other in others):
         sizes = " and ".join(str(len(board)) for board in boards[:3])
         raise Fault(line, f"runs of {sizes} cells, which are not a puzzle and its solution; write one puzzle a line")
@@ -53,9 +56,14 @@ def puzzle_among(line: int, text: str, fields: list[str]) -> str:
     return puzzle
 
 
+def _is_rating(field: str, longest: int) -> bool:
+    """Whether a long field is only a number with many digits, or some such note."""
+    return 2 * len(field) <= longest and ".." not in field
+
+
 def _solves(solution: str, puzzle: str) -> bool:
-    is_full = not _EMPTY.search(solution.replace("0", "") if len(solution) > 81 else solution)
-    agrees = all(clue == value or _EMPTY.match(clue) for clue, value in zip(puzzle, solution, strict=False))
+    is_full = not _EMPTY.search(solution.replace("0", "") if len(solution) > 81 else solution)  # 0 to F
+    agrees = all(clue == value or clue in _EMPTIES for clue, value in zip(puzzle, solution, strict=False))
     return is_full and agrees and len(solution) == len(puzzle)
 
 

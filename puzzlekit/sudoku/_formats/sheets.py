@@ -17,15 +17,18 @@ def trim(rows: list[Row], side: int | None) -> list[Row]:
     if width == (side or 0) ** 2:
         return rows
     side = side or math.isqrt(width) ** 2
-    rows = _without_labels(rows, side) if len(rows) > 1 else rows
+    if (len(rows), width) != (side, side):
+        rows = _without_labels(rows, side) or _without_labels(_cropped(rows), side) or rows
     rows = _without_bare_columns(rows, side)
     if len(rows[0].cells) != side:
         return rows
     return [rows[index] for index in _kept([row.cells for row in rows], side, rows[0].line, "row")]
 
 
-def _without_labels(rows: list[Row], side: int) -> list[Row]:
+def _without_labels(rows: list[Row], side: int) -> list[Row] | None:
     """Drop what pandas and spreadsheets add. 1, 2, 3... may be a real row, so it is a label only beside another."""
+    if not rows:
+        return None
     top, left = rows[0].cells, "".join(row.cells[0] for row in rows)
     labels = {NUMBERS[:side], string.ascii_uppercase[:side]}
     if len(top) == len(left) == side + 1 and {top[1:], left[1:]} <= labels | {NUMBERS[1 : side + 1]}:
@@ -34,7 +37,13 @@ def _without_labels(rows: list[Row], side: int) -> list[Row]:
         return rows[1:]
     if len(top) == side + 1 and left in labels:
         return [row._replace(cells=row.cells[1:]) for row in rows]
-    return rows
+    return None
+
+
+def _cropped(rows: list[Row]) -> list[Row]:
+    """The rows that hold something, without the bare columns on their right."""
+    width = max(len(row.cells.rstrip(NO_TEXT)) for row in rows)
+    return [row._replace(cells=row.cells[:width]) for row in rows if not is_bare(row.cells)]
 
 
 def _without_bare_columns(rows: list[Row], side: int) -> list[Row]:

@@ -14,7 +14,7 @@ _WHOLE_FLOAT = re.compile(r"\d\.0+")
 _DATE = re.compile(
     r"(?<![\w.])(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})(T[\d:.+Z-]+)?(?![\w.])|\d\d?(:\d\d)+"
 )
-_DIGIT_OR_MARK = re.compile(r"[\d._*X]")
+_DIGIT_OR_MARK = re.compile(f"[0-9{re.escape(MARKS)}]")
 _LONG_RUN = re.compile(f"{SYMBOL}{{40}}")
 
 
@@ -36,7 +36,9 @@ def split(text: str) -> tuple[list[str], Style]:
 
 def _fields(text: str, separator: str) -> list[str]:
     try:
-        quoted = '"' in text and next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+        quoted = '"' in text and next(
+            csv.reader([text.strip(" ")], delimiter=separator, skipinitialspace=True, strict=True)
+        )
     except csv.Error:
         quoted = False
     return [field.strip().strip("'") for field in quoted or text.split(separator)]
@@ -59,15 +61,20 @@ def is_grouped(words: list[str]) -> bool:
 
 def looks_packed(word: str) -> bool:
     """Whether a word may be a packed row or puzzle, even a damaged one."""
+    if len(word) >= 16 and (is_packed(word) or _LONG_RUN.search(word)):
+        return True
     marks = len(_DIGIT_OR_MARK.findall(word))
-    mostly_marks = marks >= 7 and marks > 0.6 * len(word) and any(map(str.isdigit, word))
-    return mostly_marks or bool(_LONG_RUN.search(word) and len(set(word)) > 1) or (len(word) >= 16 and is_packed(word))
+    return marks > 0.6 * len(word) and any(map(str.isdigit, word)) and (marks >= 7 or ".." in word.rstrip("."))
 
 
-def is_title(text: str) -> bool:
-    """Whether a line is surely prose. One that may be a damaged row or puzzle is not."""
+def is_title(text: str, fields: list[str]) -> bool:
+    """Whether a line is surely prose. One that may be a damaged row or puzzle is not. `fields` are from `split`."""
     words = [word for word in re.split(r"""[\s,;:|"'()\[\]{}]+""", _DATE.sub("date", text)) if word.strip("-=*_~")]
     if any(map(looks_packed, words)):
+        return False
+    if len(words) == 1 and 2 * len(_DIGIT_OR_MARK.findall(words[0])) > len(words[0]) >= 4:
+        return False
+    if "" in fields and any(map(str.isdigit, fields[2:])):  # a spreadsheet's title keeps to its first cells
         return False
     if not any(char.isalpha() or char == "\ufffd" for word in words for char in word):
         return not any(char.isdigit() or char == "." for word in words for char in word)

@@ -1,0 +1,351 @@
+"""Each kind of file reads as the boards that were written, and a damaged one never as other boards."""
+
+import io
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import puzzlekit as pk
+from puzzlekit.sudoku._formats import read_file, reader
+
+INPUTS = Path(__file__).parents[1] / "data" / "inputs"
+GOOD = json.loads((INPUTS / "good.json").read_text())
+HEX, ONE_TO_G, A_TO_P = ".0123456789ABCDEF", ".123456789ABCDEFG", ".ABCDEFGHIJKLMNOP"
+
+
+def puzzle(order, seed=0, share=0.6):
+    """A valid board that uses every value, and has a clue and an empty cell in each row and column."""
+    rng, side = np.random.default_rng(seed), order**2
+    lines = np.arange(side)
+    full = rng.permutation(side)[((lines % order * order + lines // order)[:, None] + lines) % side] + 1
+    while True:
+        kept = rng.random(full.shape) < share
+        if all(kept.any(axis).all() and not kept.all(axis).any() for axis in (0, 1)) and len(set(full[kept])) == side:
+            return full * kept
+
+
+def rows(cells, separator=" ", blank="0", end=""):
+    return "".join(separator.join(str(value or blank) for value in row) + end + "\n" for row in cells)
+
+
+def packed(cells, alphabet=".123456789"):
+    return "".join(alphabet[value] for value in np.ravel(cells))
+
+
+def contest(cells):
+    return f"{round(len(cells) ** 0.5)}\n{rows(cells)}"
+
+
+def ruled(cells, blank=".", space=" ", bar="|", dash="-", cross="+"):
+    order = round(len(cells) ** 0.5)
+    words = np.array([[str(value or blank).rjust(len(str(len(cells)))) for value in row] for row in cells])
+    lines = [bar + bar.join(space.join(["", *box, ""]) for box in row.reshape(order, -1)) + bar for row in words]
+    rule = "".join(cross if char == bar else dash for char in lines[0])
+    return "".join(f"{rule}\n" * (index % order == 0) + f"{line}\n" for index, line in enumerate(lines)) + f"{rule}\n"
+
+
+def written(save, cells, **options):
+    file = io.BytesIO()
+    save(file, cells, **options)
+    return file.getvalue()
+
+
+def read(content):
+    Path("f.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return [board.cells.tolist() for board in pk.sudoku.read_all("f.txt")]
+
+
+ANY_ORDER = {
+    "contest": contest,
+    "no order line": rows,
+    "tabs between numbers": lambda cells: contest(cells).replace(" ", "\t"),
+    "indented by tabs": lambda cells: "".join(f"\t{line}\n" for line in contest(cells).splitlines()),
+    "one long line": lambda cells: contest(cells).replace("\n", " ") + "\n",
+    "one line below the order": lambda cells: f"{round(len(cells) ** 0.5)}\n{rows([cells.ravel()])}",
+    "literature": lambda cells: f"{round(len(cells) ** 0.5)}\n1\n" + rows(cells, "\t", "-1", "\t"),
+    "ruled": ruled,
+    "ruled, dashes for empty": lambda cells: ruled(cells, "-"),
+    "box drawing": lambda cells: ruled(cells, "·", " ", "│", "─", "┼"),
+    "markdown": lambda cells: "".join(f"| {line} |\n" for line in rows(cells, " | ", " ").splitlines()),
+    "commas": lambda cells: rows(cells, ",", ""),
+    "semicolons": lambda cells: rows(cells, ";", "", ";"),
+    "pasted": lambda cells: rows(cells, "\t", ""),
+    "quoted": lambda cells: "".join(f'"{line}"\n' for line in rows(cells, '","', "").splitlines()),
+    "savetxt": lambda cells: written(np.savetxt, cells).decode(),
+    "savetxt, short floats": lambda cells: written(np.savetxt, cells, fmt="%.2f", header="a board").decode(),
+    "json": lambda cells: json.dumps(cells.tolist()) + "\n",
+    "indented json": lambda cells: json.dumps({"puzzle": cells.tolist()}, indent=2) + "\n",
+    "json with null": lambda cells: json.dumps([[value or None for value in row] for row in cells.tolist()]) + "\n",
+    "printed array": lambda cells: f"{cells.astype(float)}\n",
+    "array's repr": lambda cells: f"{cells.astype(np.int16)!r}\n",
+}
+SMALL = {
+    **{
+        f"one line with {mark}": lambda cells, mark=mark: packed(cells, mark + "123456789") + "\n" for mark in ".0x*_-?"
+    },
+    "rated": lambda cells: f"{packed(cells)}  ED=7.2/1.2/1.2\n",
+    "named": lambda cells: (
+        f'Easter Monster: "{packed(cells)}"; 2.3333333333333335\n' if len(cells) == 9 else rows(cells)
+    ),
+    "sdk": lambda cells: "[Puzzle]\n" + rows(cells, "", "."),
+    "ss": lambda cells: ruled(cells, ".", ""),
+    "strings in json": lambda cells: json.dumps(rows(cells, "", ".").split()) + "\n",
+    "flat json": lambda cells: json.dumps(cells.ravel().tolist()) + "\n",
+    "json lines": lambda cells: json.dumps({"id": 7, "puzzle": packed(cells)}) + "\n",
+    "data set": lambda cells: f"id,source,puzzle,rating\n17,a b,{packed(cells)},2.5\n",
+}
+WRITERS = ANY_ORDER | SMALL
+SAVED = [
+    lambda text: text,
+    lambda text: text.replace("\n", "\r\n").encode("utf-8-sig") + b"\x1a",
+    lambda text: text.replace("\n", "\r").rstrip("\r"),
+    lambda text: text.replace("\n", " \n\n").replace(" ", "\xa0"),
+    lambda text: f"Rätsel № 12, 2024-03-01\n\n```text\n{text}```\n",
+    lambda text: "数独 第1問\n".encode("shift-jis") + "Grille d'été\n".encode("cp1252") + text.encode(),
+    *[lambda text, name=name: text.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")],
+]
+
+
+@pytest.mark.parametrize("name", GOOD)
+def test_good_files(name):
+    assert [board.cells.tolist() for board in pk.sudoku.read_all(INPUTS / "good" / name)] == GOOD[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("empty.in", "holds no board"),
+        ("cut_short.in", "ends after 6 of 9 rows"),
+        ("short_row.in", "line 5: 8 values, .* 9"),
+        ("too_large_value.in", "line 4: .* 10, .* 9"),
+        ("fraction.in", "line 4: '2.5'"),
+        ("letter_o.in", "line 7: .* letter O"),
+        ("huge_order.in", "100000 is past the limit of 40"),
+        ("six_by_six.txt", "side must be a square number"),
+        ("eighty_characters.txt", "line 2: 80 cells, .* 81"),
+    ],
+)
+def test_bad_files(name, message):
+    with pytest.raises(pk.InputError, match=f"{name}.*{message}"):
+        pk.sudoku.read_all(INPUTS / "bad" / name)
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@settings(max_examples=20)
+@given(
+    order=st.integers(2, 5), seeds=st.lists(st.integers(0, 999), min_size=1, max_size=3), save=st.sampled_from(SAVED)
+)
+def test_round_trip(kind, order, seeds, save):
+    boards = [puzzle(min(order, 3) if kind in SMALL else order, seed) for seed in seeds]
+    assert read(save("".join(map(WRITERS[kind], boards)))) == [board.tolist() for board in boards]
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 4, 9, 40])
+def test_a_board_reads_back_from_its_own_text(order):
+    side = order**2
+    for cells in (np.zeros((side, side), int), np.diag(np.arange(side) + 1)):
+        board = pk.sudoku.Board(cells)
+        assert pk.sudoku.parse(board.as_input()) == board
+        assert order in (1, 40) or pk.sudoku.parse(str(board)) == board
+
+
+NINE, FOUR, SIXTEEN = puzzle(3), puzzle(2), puzzle(4)
+LINE = packed(NINE)
+SOLVED = "536128794724693158918574236369417825452869317187352469845931672293786541671245983"
+CLUES = "000028000704600008908004006300007800450860010007052469005901000290080001671040003"
+
+
+def emptied(cells, *lines):
+    cells = cells.copy()
+    cells[list(lines)] = 0
+    return cells
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("cells", [emptied(NINE, 0), emptied(NINE, 4, 8), emptied(NINE, 0, 8).T, 0 * NINE])
+def test_an_empty_row_or_column_of_a_sheet_counts(cells, separator):
+    assert read(f"Sudoku{separator * 8}\n" + rows(cells, separator, "")) == [cells.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("content", "boards"),
+    [
+        (pd.DataFrame(NINE).to_csv(), [NINE]),
+        (pd.DataFrame(NINE).to_csv(index=False), [NINE]),
+        (pd.DataFrame(NINE).to_csv().replace("\n", ",\n") + ",,,,,,,,,,\n", [NINE]),
+        (json.dumps([{"puzzle": NINE.tolist(), "solution": NINE.T.tolist()}] * 2, indent=1), [NINE, NINE]),
+        (json.dumps({"puzzle": LINE, "solution": SOLVED}, indent=1), [NINE]),
+        (f"Easy puzzles\n9x9\n{LINE} 7.2\nHard puzzles\n{LINE} 9.0\n", [NINE, NINE]),
+        (pd.DataFrame(SIXTEEN).to_csv(header=False), [SIXTEEN]),
+        (",,,,,,,,,,\n" + "".join(f",,{line}\n" for line in rows(NINE, ",", "").split()) + ",,,,,,,,,,\n", [NINE]),
+        (rows(NINE, ",", "") + ",,,,,,,,\n" + rows(NINE.T, ",", ""), [NINE, NINE.T]),
+        (rows(emptied(NINE, 3), "", "-"), [emptied(NINE, 3)]),
+        (rows(FOUR) + "\n" + rows(NINE), [FOUR, NINE]),
+        (f"{LINE}\n{packed(SIXTEEN, A_TO_P)}\n", [NINE, SIXTEEN]),
+        (f"2\n{LINE}\n{LINE}\n", [NINE, NINE]),
+        ("1000\n" + f"{LINE}\n" * 1000, [NINE] * 1000),
+        (f"{packed(FOUR)}\n" * 16, [FOUR] * 16),
+        (" ".join(rows(NINE, "", ".").split()), [NINE]),
+        (f"{'*' * 40} Easy {'*' * 40}\n{LINE}", [NINE]),
+        (LINE.replace("...", "…"), [NINE]),
+        (f"{LINE} [1, 2]\n", [NINE]),
+        (f"====== Puzzle 1 of 50 ======\n2024-03-01\nA 9 x 9 grid\n{LINE}\nhttp://example.org/t6539.html", [NINE]),
+        (f"{np.array([NINE, NINE.T])}", [NINE, NINE.T]),
+        (written(np.save, NINE.T), [NINE.T]),
+        (written(np.save, np.array([NINE, NINE.T], ">f4")), [NINE, NINE.T]),
+    ],
+    ids=lambda value: "",
+)
+def test_other_layouts(content, boards):
+    assert read(content) == [board.tolist() for board in boards]
+
+
+@pytest.mark.parametrize("text", [f"{CLUES},{SOLVED}", f"{SOLVED} {CLUES}", f"solutions;quizzes\n{SOLVED};{CLUES}"])
+def test_a_solution_beside_its_puzzle_is_left_out(text):
+    assert packed(read(text), "0123456789") == CLUES
+
+
+@pytest.mark.parametrize("alphabet", [HEX, ONE_TO_G, A_TO_P, A_TO_P.lower(), "0" + ONE_TO_G[1:], "0" + A_TO_P[1:]])
+def test_lettered_boards(alphabet):
+    line = packed(SIXTEEN, alphabet)
+    grid = [line[start : start + 16] for start in range(0, 256, 16)]
+    boxed = ["|".join(row[start : start + 4] for start in range(0, 16, 4)) for row in grid]
+    for text in ("\n".join(grid), "\n".join(boxed), "\n".join(map(" ".join, grid)), line):
+        assert read(text) == [SIXTEEN.tolist()]
+    file = read_file("f.txt")
+    assert file.format_answers(file.boards) == line + "\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (packed(SIXTEEN * (SIXTEEN < 16), ONE_TO_G), "line 1: .* fit both 0 to F and 1 to G"),
+        (packed(SIXTEEN, ".1BCDEFGHIJKLMNOP"), "line 1: .* fit none of"),
+        (rows(SIXTEEN).replace(" 0", " O", 1), "line 1: .* letter O"),
+        ("1" + "." * 15 + "\n" + ("." * 16 + "\n") * 15, "could be the rows of a board of side 16, or 16 boards"),
+        (rows(NINE - 1, blank="0"), "both 0 and -1"),
+        (packed(NINE, ".012345678"), "both 0 and ."),
+        (",,,,,,,,\n" + rows(emptied(NINE, 8), ",", ""), "unclear which of the empty ones"),
+        (rows(NINE[:8]) + "\n" + rows(NINE[8:]) + rows(NINE), "line 10: .* a row is missing"),
+        (json.dumps([NINE[:8].tolist(), NINE[[0, *range(9)]].tolist()]), "ends after 8 of 9 rows"),
+        (json.dumps([NINE.tolist()] * 2)[:263], "brackets do not match"),
+        (str(puzzle(6)), "numpy left cells out"),
+        (contest(NINE) + rows(NINE[:1]), "line 11: one row too many"),
+        (rows(NINE[:4]) + "Next page\n" + rows(NINE[4:]), "line 4: .* after 4 of 9"),
+        (f"{LINE}\n{LINE[:40]}Z{LINE[41:]}\n", "line 2: cell 41 is 'Z'"),
+        (f"{LINE}\n{LINE[:20]} {LINE[20:]} hard\n", "line 2"),
+        (f"{LINE}\n{LINE[:16]}\n", "line 2: 16 cells"),
+        (f"{LINE} {packed(NINE.T)}\n", "one puzzle a line"),
+        (f"quizzes,solutions\n2.8E+76,{SOLVED}\n", "line 2: a spreadsheet has rounded"),
+        (f"quizzes,solutions\n{CLUES},{SOLVED}\nn/a,n/a\n", "line 3"),
+        (f"quizzes,solutions\n{CLUES.lstrip('0')},{SOLVED}\n", "line 2: 77 cells"),
+        (f"id,puzzle\n1,n/a\n2,{LINE}\n", "line 2"),
+        (f"{LINE}\n..é4.2.\n", "line 2"),
+        ("oops,,4,,,,,,\n" + rows(NINE, ",", ""), "line 1: 'oops'"),
+        (f"9\n{rows(NINE)}", "line 1: 9 is the side"),
+        (f"#VALUE!,{SOLVED}\n", "line 1: .* lost"),
+        (rows(NINE, ",").replace("0", "NaN", 1), "line 1: 'NaN'"),
+        (f"41\n{rows(NINE)}", "order 41 is past the limit of 40"),
+        ("0 " * 41**2, "side must be a square number"),
+        (b"PK\x03\x04\x14\x00", "save a spreadsheet as CSV"),
+        (written(np.save, NINE)[:-8], "damaged .npy"),
+        (written(np.save, NINE.astype(object)), "does not hold numbers"),
+    ],
+    ids=lambda value: "",
+)
+def test_what_is_unclear_or_damaged_is_refused(content, message):
+    with pytest.raises(pk.InputError, match=f"^f.txt.*{message}"):
+        read(content)
+
+
+@settings(max_examples=600)
+@given(
+    kind=st.sampled_from(sorted(set(WRITERS) - {"data set"})),
+    order=st.integers(2, 3),
+    place=st.integers(0, 10**6),
+    typo=st.sampled_from(["", *"ZOlq!é/ ", "oops", "2.5", "99"]),
+)
+def test_a_typo_never_loses_a_board_or_moves_a_cell(kind, order, place, typo):
+    boards = np.array([puzzle(order, seed) for seed in range(3)])
+    text = "".join(map(WRITERS[kind], boards))
+    digits = [index for index, char in enumerate(text) if char.isdigit()]
+    index = digits[place % len(digits)]
+    assume(not (typo in ("", " ") and text[index - 1 : index + 2].count("\t")))  # a tab is then a separator or a space
+    try:
+        found = np.array(read(text[:index] + typo + text[index + 1 :]))
+    except pk.InputError:
+        return
+    assert found.shape == boards.shape
+    assert (found != boards).sum() <= 1
+
+
+SAMPLES = [path.read_bytes() for path in sorted(INPUTS.glob("*/*"))] + [written(np.save, FOUR)]
+SAMPLES += [write(FOUR).encode() for write in WRITERS.values()]
+JUNK = st.binary(max_size=3) | st.text('019-.,;"[]|#\t\n eAX٣\ue00a~', max_size=6).map(str.encode)
+
+
+@settings(max_examples=600)
+@given(st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 999), st.integers(0, 99), JUNK), max_size=4))
+def test_a_mutated_file_gives_boards_or_our_error(data, edits):
+    for place, length, junk in edits:
+        start = place % (len(data) + 1)
+        data = data[:start] + junk + data[start + length**2 // 50 :]
+    Path("f.txt").write_bytes(data)
+    for read_boards in (pk.sudoku.read_all, pk.sudoku.check):
+        try:
+            assert read_boards("f.txt")
+        except pk.InputError as error:
+            assert str(error).startswith("f.txt")
+            assert str(error).isprintable()
+
+
+def test_names_and_lines():
+    assert pk.sudoku.read(INPUTS / "good" / "titled.in").name == "titled"
+    file = read_file(INPUTS / "good" / "stream.in")
+    assert [board.name for board in file.boards] == ["stream#1", "stream#2", "stream#3"]
+    assert file.lines == [1, 7, 17]
+    assert pickle.loads(pickle.dumps(file)) == file
+    with pytest.raises(pk.InputError, match=r"3 boards .*read_all"):
+        pk.sudoku.read(INPUTS / "good" / "stream.in")
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [(f"{LINE} 7.2\n{LINE}", f"{LINE}\n" * 2), (contest(FOUR) + contest(NINE), rows(FOUR) + rows(NINE))],
+)
+def test_answers_follow_the_layout_of_the_file(text, answers):
+    read(text)
+    file = read_file("f.txt")
+    assert file.format_answers(file.boards) == answers
+
+
+def test_limits(monkeypatch):
+    with Path("long.txt").open("wb") as file:
+        file.truncate(64 * 2**20 + 1)
+    with pytest.raises(pk.InputError, match=r"long\.txt: longer than the limit of 64 MiB"):
+        pk.sudoku.read("long.txt")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b" " * (64 * 2**20 + 1))))
+    with pytest.raises(pk.InputError, match="standard input: longer than the limit"):
+        pk.sudoku.read("-")
+    monkeypatch.setattr(reader, "MAX_BOARDS", 2)
+    assert len(read(contest(FOUR) * 2)) == 2
+    for content in (f"{LINE}\n" * 3, written(np.save, np.array([FOUR] * 3)), contest(FOUR) * 3):
+        with pytest.raises(pk.InputError, match="limit of 2 boards"):
+            read(content)
+        with pytest.raises(pk.InputError, match="limit of 2 boards"):
+            pk.sudoku.check("f.txt")
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("nowhere.in", "nowhere.in: cannot be read"), (".", "cannot be read"), (contest(NINE), "parse"), (7, "path")],
+)
+def test_what_is_not_a_file(path, message):
+    with pytest.raises(pk.InputError, match=message):
+        pk.sudoku.read(path)
