@@ -16,6 +16,7 @@ from puzzlekit.cli._check import check
 from puzzlekit.cli._collect import collect
 from puzzlekit.cli._compare import compare
 from puzzlekit.cli._download import download
+from puzzlekit.cli._generate import generate
 from puzzlekit.cli._score import score
 from puzzlekit.cli._solve import solve
 from puzzlekit.cli._status import Status
@@ -30,6 +31,7 @@ for command in (
     add,
     collect,
     download,
+    generate,
     trapezi,
     compare,
 ):
