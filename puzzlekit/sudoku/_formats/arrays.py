@@ -12,9 +12,10 @@ from puzzlekit.sudoku._formats.cells import Fault
 
 NPY_MARK = b"\x93NUMPY"
 
-_OPENING = re.compile(r"""\[\s*+(\[|["']|(-?[\d.]++|null|None)\s*+[,\s]\s*+[-\dnN]|\d\s*+\]\s*+\])""")
+_OPENING = re.compile(r"""\[\s*+(\[|["']|np\.|(-?[\d.]++|null|None)\s*+[,\s]\s*+[-\dnN]|\d\s*+\]\s*+\])""")
 _INNERMOST = re.compile(r"\[([^\[\]]*+)\]")
 _LONG_STRING = re.compile(r"""["']([^"',\n]{4,})["']""")
+_SCALAR = re.compile(r"np\.(?:u?int|float)\d+\(([^()]*+)\)")  # how a list of numpy's numbers prints each
 _WRAPPING = re.compile(r"\b(shape=\([\d, ]*\)|dtype=[\w.]+)|[\[\](),]")
 
 
@@ -41,7 +42,7 @@ def _inside(line: int, array: str) -> Iterator[tuple[int, str]]:
         for number, text in enumerate(array.split("\n"), line):
             yield from ((number, item.strip().strip("\"'")) for item in text.split(",") if item.strip())
     else:
-        yield line, " ".join(array.split()).removesuffix(",") + " "
+        yield line, " ".join(_SCALAR.sub(r"\1", array).split()).removesuffix(",") + " "
 
 
 def _outside(line: int, between: str) -> Iterator[tuple[int, str]]:

@@ -10,7 +10,8 @@ from puzzlekit.sudoku._formats.words import is_grouped, is_packed, is_title, spl
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)|(?<![^\s])//|^%).*", re.MULTILINE)
 _JSON_SOLUTION = re.compile(r'"(solution|answer)s?"\s*:\s*("[^"\n]*"|\[[\d\s,\[\]]*+)', re.IGNORECASE)
-_DRAWING = "-=+|*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
+_SDK_STATE = re.compile(r"^\[State\](\s+[\d.]{9}){9}", re.MULTILINE)  # a player's progress on the puzzle above
+_DRAWING = "-=+|!*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
 _STROKE = re.compile("--|==|-\\+|[–—─━═]")
 _DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
 _ONE_MARK = re.compile(r"[| ]*([-_*])(?:\1|[| ])*")
@@ -18,8 +19,7 @@ _ONE_MARK = re.compile(r"[| ]*([-_*])(?:\1|[| ])*")
 
 def rows_and_titles(text: str) -> Iterator[Row | Title]:
     """Every line that is not blank, a comment or a rule."""
-    if any(mark in text for mark in '#/%"'):  # far quicker than the patterns, on the large files that have none
-        text = _JSON_SOLUTION.sub(lambda match: "\n" * match[0].count("\n"), _COMMENT.sub("", text))
+    text = _without_asides(text)
     lines = arrays.unwrap(text) if arrays.has_arrays(text) else enumerate((m[0] for m in _LINE.finditer(text)), 1)
     reader, after_gap = _LineReader(), False
     for line, content in lines:
@@ -28,6 +28,14 @@ def rows_and_titles(text: str) -> Iterator[Row | Title]:
         elif item := reader.read(line, content):
             yield item._replace(after_gap=True) if after_gap and isinstance(item, Row) else item
             after_gap = False
+
+
+def _without_asides(text: str) -> str:
+    """Blank out comments, and grids that only go with a puzzle. The other lines keep their numbers."""
+    for marks, aside in ((("#", "/", "%"), _COMMENT), (('"',), _JSON_SOLUTION), (("[State]",), _SDK_STATE)):
+        if any(mark in text for mark in marks):  # far quicker than the pattern, on the large files that have none
+            text = aside.sub(lambda match: "\n" * match[0].count("\n"), text)
+    return text
 
 
 class _LineReader:

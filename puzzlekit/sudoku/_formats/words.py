@@ -7,7 +7,7 @@ from puzzlekit.sudoku._formats.cells import LETTERS, MARKS, Style, cell_of
 
 SYMBOL = f"[0-9{LETTERS}{re.escape(MARKS)}]"  # what a cell may be when nothing sets cells apart
 
-_BAR = re.compile("[|¦\u2500-\u257f]")
+_BAR = re.compile("[|!¦\u2500-\u257f]")
 _PLAIN = re.compile(f"[0-9{re.escape(MARKS)}]+")
 _LETTERED = re.compile(f"{SYMBOL}{{16,}}|(?=.*[0-9]){SYMBOL}{{9}}")  # anything shorter, such as "Game", is a word
 _WHOLE_FLOAT = re.compile(r"\d\.0+")
