@@ -22,9 +22,9 @@ class _Compilations(event.Listener):  # type: ignore[misc]
         self.depth += 1
 
     def on_end(self, _: Any) -> None:
-        self.depth -= 1
-        if self.depth == 0:
+        if self.depth == 1:
             self.seconds += time.perf_counter() - self.since
+        self.depth -= 1
 
 
 class _FirstRunNotice(event.Listener):  # type: ignore[misc]
@@ -49,4 +49,4 @@ event.register("numba:compile", _FirstRunNotice())
 
 def now() -> float:
     """Seconds since an arbitrary moment, not counting compilation."""
-    return time.perf_counter() - _compilations.seconds
+    return (_compilations.since if _compilations.depth else time.perf_counter()) - _compilations.seconds

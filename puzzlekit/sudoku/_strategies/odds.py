@@ -1,0 +1,63 @@
+"""How likely each option is to belong to a completion, estimated by Sinkhorn scaling.
+
+Every need gets a factor, and an option's odds are the product of its four factors. The factors are scaled until the
+odds of each need's options add up to about 1, which gives the fractional completion with the greatest entropy.
+"""
+
+from collections.abc import Generator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlekit._jit.compiler import inline, kernel
+from puzzlekit.sudoku._budget import Budget
+from puzzlekit.sudoku._strategies.options import count_options, listed_option, next_free
+from puzzlekit.sudoku._strategies.packing import CELL, NONE, Option, Packing, index_of, needs_of, unmet_need
+
+Factors = NDArray[np.float32]  # [kind, first, second]
+
+_MOST_ROUNDS = 60
+_MOST_VISITS = 20_000_000  # to options, over all rounds: boards with many options gain little from more rounds
+_SLICE = 1_000_000  # options visited
+_VISITS_PER_STEP = 20  # which take about as long as one step of annealing
+_DAMPING = 0.4  # four factors correct each option's odds at once, so anything from a half up would oscillate
+_LIMIT = 1e6  # where there is no completion, factors would grow for ever
+
+
+def fit_factors(packing: Packing, budget: Budget) -> Generator[None, None, Factors]:
+    """The factors for the free options of `packing`, as well fitted as the budget allows."""
+    empty, options = int(packing.unmet_count[CELL]), max(1, count_options(packing))
+    factors = np.full(packing.holder.shape, (max(1, empty) / options) ** 0.25, np.float32)
+    cells_per_slice = max(1, _SLICE * empty // options)
+    for _ in range(min(_MOST_ROUNDS, _MOST_VISITS // options)):
+        totals = np.zeros_like(factors)
+        for first in range(0, empty, cells_per_slice):
+            last = min(empty, first + cells_per_slice)
+            if not next(budget.slices(1 + (last - first) * options // (empty * _VISITS_PER_STEP)), 0):
+                return factors
+            _add_odds(packing, factors, totals, first, last)
+            yield
+        factors *= np.where(totals > 0, totals, 1) ** -_DAMPING
+        factors.clip(1 / _LIMIT, _LIMIT, out=factors)
+    return factors
+
+
+@inline
+def odds_of(packing: Packing, factors: Factors, option: Option) -> np.float32:
+    cell, row, column, box = needs_of(packing, option)
+    odds: np.float32 = factors[index_of(cell)] * factors[index_of(row)]
+    return odds * (factors[index_of(column)] * factors[index_of(box)])
+
+
+@kernel
+def _add_odds(packing: Packing, factors: Factors, totals: Factors, first: int, last: int) -> None:
+    """Add the odds of every option of these empty cells to the totals of its needs."""
+    for place in range(first, last):
+        cell = unmet_need(packing, CELL, place)
+        member = next_free(packing, cell, 0)
+        while member != NONE:
+            option = listed_option(cell, member)
+            odds = odds_of(packing, factors, option)
+            for need in needs_of(packing, option):
+                totals[index_of(need)] += odds
+            member = next_free(packing, cell, member + 1)

@@ -1,0 +1,280 @@
+"""A valid board as a packing: a set of options that meets no need twice.
+
+An option puts a value in a cell. It meets four needs: its cell, and its value in its row, its column and its box.
+Kernels count rows, columns and values from 0.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlekit._jit.bits import Words, bit_of, word_of, words_for
+from puzzlekit._jit.compiler import inline, kernel
+from puzzlekit._jit.memory import zeros_together
+from puzzlekit._jit.random import Random, below
+from puzzlekit.sudoku._board import Cells
+
+NONE = -1
+
+CELL, ROW, COLUMN, BOX = range(4)  # the kinds of need
+
+
+class Option(NamedTuple):
+    row: int
+    column: int
+    value: int
+
+
+class Need(NamedTuple):
+    """(CELL, row, column), (ROW, row, value), (COLUMN, column, value) or (BOX, box, value)."""
+
+    kind: int
+    first: int
+    second: int
+
+
+# The tables of `Packing.masks`, each with a bitset for every line or value: ROW_VALUES has the values in each row, ...
+ROW_VALUES, COLUMN_VALUES, BOX_VALUES, ROW_CELLS, COLUMN_CELLS, VALUE_COLUMNS, VALUE_ROWS = range(7)
+# ... for each line, the other lines of its band or stack; and for each line, the bits past the side.
+NEIGHBOURS, PADDING = 7, 8
+_PLAIN_TABLES = 9
+# These have a bitset for every line or value in every band or stack: the values where a row or a column crosses a
+# box; and the columns of a band, or the rows of a stack, that share a box but no line with the holder of a value.
+ROW_SEGMENT, COLUMN_SEGMENT, BOXED_COLUMNS, BOXED_ROWS = range(4)
+
+
+class Packing(NamedTuple):
+    """The board, and what is taken as each kind of need sees it.
+
+    Row, column and cell needs that are unmet are listed in `unmet`, so that one can be drawn at random. A cell, like
+    the two indices of a need, is coded as `first << 16 | second`.
+    """
+
+    cells: Cells
+    masks: Words
+    holder: NDArray[np.int32]  # [kind, first, second]: the cell that meets a need; if none, ~(its place in `unmet`)
+    unmet: NDArray[np.uint32]  # [kind, place]
+    unmet_count: NDArray[np.int64]  # [kind]
+    group: NDArray[np.int32]  # the band of a row, or the stack of a column
+    order: int
+
+
+def new_packing(cells: Cells) -> Packing:
+    """The packing of a valid board."""
+    side = len(cells)
+    order = math.isqrt(side)
+    own_cells, masks, holder, unmet, unmet_count = zeros_together(
+        ((side, side), np.int16),
+        ((side * (_PLAIN_TABLES + 4 * order), words_for(side)), np.uint64),
+        ((4, side, side), np.int32),
+        ((3, side * side), np.uint32),
+        ((3,), np.int64),
+    )
+    packing = Packing(own_cells, masks, holder, unmet, unmet_count, np.arange(side, dtype=np.int32) // order, order)
+    _load(packing, cells)
+    return packing
+
+
+def copy_packing(source: Packing, target: Packing) -> None:
+    for table in ("cells", "masks", "holder", "unmet", "unmet_count"):
+        np.copyto(getattr(target, table), getattr(source, table))
+
+
+@kernel
+def _load(packing: Packing, cells: Cells) -> None:
+    side, order = len(cells), packing.order
+    for line in range(side):
+        for other in range(line - line % order, line - line % order + order):
+            if other != line:
+                _flip(packing, mask(packing, NEIGHBOURS, line), other)
+    for member in range(side, 64 * packing.masks.shape[1]):
+        _flip(packing, mask(packing, PADDING, 0), member)
+    for kind in range(4):
+        for first in range(side):
+            for second in range(side):
+                _open(packing, Need(kind, first, second))
+    for row in range(side):
+        for column in range(side):
+            if cells[row, column]:
+                place(packing, Option(row, column, cells[row, column] - 1))
+
+
+@inline
+def mask(packing: Packing, table: int, index: int) -> int:
+    """Where a bitset of a plain table lies in `masks`."""
+    return table * len(packing.group) + index
+
+
+@inline
+def crossing(packing: Packing, table: int, index: int, line: int) -> int:
+    """Where the bitset of `index` in the band or stack of `line` lies in `masks`."""
+    side = len(packing.group)
+    return _PLAIN_TABLES * side + (table * side + index) * packing.order + int(packing.group[np.uint64(line)])
+
+
+@inline
+def box_of(packing: Packing, row: int, column: int) -> int:
+    return int(packing.group[np.uint64(row)]) * packing.order + int(packing.group[np.uint64(column)])
+
+
+@inline
+def needs_of(packing: Packing, option: Option) -> tuple[Need, Need, Need, Need]:
+    row, column, value = option
+    box = box_of(packing, row, column)
+    return Need(CELL, row, column), Need(ROW, row, value), Need(COLUMN, column, value), Need(BOX, box, value)
+
+
+@inline
+def index_of(need: Need) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """For tables of needs. Unsigned indices spare numba the test for negative ones."""
+    return np.uint64(need.kind), np.uint64(need.first), np.uint64(need.second)
+
+
+@inline
+def read_need(needs: NDArray[np.int16], place: int) -> Need:
+    """From a list that has a row for each need."""
+    at = np.uint64(place)
+    return Need(int(np.int64(needs[at, 0])), int(np.int64(needs[at, 1])), int(np.int64(needs[at, 2])))
+
+
+@inline
+def write_need(needs: NDArray[np.int16], place: int, need: Need) -> None:
+    at = np.uint64(place)
+    needs[at, 0], needs[at, 1], needs[at, 2] = need
+
+
+@inline
+def empty_cells(packing: Packing) -> int:
+    return int(packing.unmet_count[CELL])
+
+
+@inline
+def is_met(packing: Packing, need: Need) -> bool:
+    return bool(packing.holder[index_of(need)] >= 0)
+
+
+@inline
+def option_at(packing: Packing, cell: int) -> Option:
+    """The option placed in a filled cell."""
+    row, column = cell >> 16, cell & 0xFFFF
+    return Option(row, column, packing.cells[np.uint64(row), np.uint64(column)] - 1)
+
+
+@inline
+def is_free(packing: Packing, option: Option) -> bool:
+    return _last_holder(packing, option) < 0
+
+
+@inline
+def rival_of(packing: Packing, option: Option) -> Option:
+    """A placed option that stands in the way of this one, which is not free."""
+    return option_at(packing, _last_holder(packing, option))
+
+
+@inline
+def _last_holder(packing: Packing, option: Option) -> int:
+    cell, row, column, box = needs_of(packing, option)
+    holder = packing.holder
+    in_lines = max(holder[index_of(row)], holder[index_of(column)])
+    return int(max(in_lines, max(holder[index_of(cell)], holder[index_of(box)])))
+
+
+@inline
+def unmet_need(packing: Packing, kind: int, place: int) -> Need:
+    code = np.int64(packing.unmet[np.uint64(kind), np.uint64(place)])
+    return Need(kind, int(code >> 16), int(code & 0xFFFF))
+
+
+@inline
+def random_unmet_need(packing: Packing, kind: int, random: Random) -> Need:
+    return unmet_need(packing, kind, below(random, packing.unmet_count[np.uint64(kind)]))
+
+
+@inline
+def place(packing: Packing, option: Option) -> None:
+    """Add an option that is free."""
+    packing.cells[np.uint64(option.row), np.uint64(option.column)] = option.value + 1
+    holder = option.row << 16 | option.column
+    cell, row, column, box = needs_of(packing, option)
+    _close(packing, cell, holder)
+    _close(packing, row, holder)
+    _close(packing, column, holder)
+    _close(packing, box, holder)
+    _toggle(packing, option)
+
+
+@inline
+def evict(packing: Packing, option: Option) -> None:
+    """Remove an option that is placed."""
+    packing.cells[np.uint64(option.row), np.uint64(option.column)] = 0
+    cell, row, column, box = needs_of(packing, option)
+    _open(packing, cell)
+    _open(packing, row)
+    _open(packing, column)
+    _open(packing, box)
+    _toggle(packing, option)
+
+
+@inline
+def force(packing: Packing, option: Option) -> None:
+    """Add an option, and evict whatever stands in its way."""
+    while not is_free(packing, option):
+        evict(packing, rival_of(packing, option))
+    place(packing, option)
+
+
+@inline
+def _open(packing: Packing, need: Need) -> None:
+    place = 0
+    if need.kind != BOX:
+        kind = np.uint64(need.kind)
+        place = packing.unmet_count[kind]
+        packing.unmet[kind, np.uint64(place)] = need.first << 16 | need.second
+        packing.unmet_count[kind] = place + 1
+    packing.holder[index_of(need)] = ~place
+
+
+@inline
+def _close(packing: Packing, need: Need, holder: int) -> None:
+    if need.kind != BOX:  # the last unmet need takes this one's place in the list
+        kind, place = np.uint64(need.kind), ~packing.holder[index_of(need)]
+        packing.unmet_count[kind] -= 1
+        last = unmet_need(packing, need.kind, packing.unmet_count[kind])
+        packing.unmet[kind, np.uint64(place)] = last.first << 16 | last.second
+        packing.holder[index_of(last)] = ~place
+    packing.holder[index_of(need)] = holder
+
+
+@inline
+def _flip(packing: Packing, bitset: int, member: int) -> None:
+    packing.masks[np.uint64(bitset), word_of(member)] ^= bit_of(member)
+
+
+@inline
+def _flip_neighbours(packing: Packing, bitset: int, line: int) -> None:
+    """A band has at most 40 lines, so its bits lie in one word or in two."""
+    start = int(packing.group[np.uint64(line)]) * packing.order
+    low, high, neighbours = word_of(start), word_of(start + packing.order - 1), mask(packing, NEIGHBOURS, line)
+    masks, target, source = packing.masks, np.uint64(bitset), np.uint64(neighbours)
+    masks[target, low], masks[target, high] = (
+        masks[target, low] ^ masks[source, low],
+        masks[target, high] ^ masks[source, high],
+    )
+
+
+@inline
+def _toggle(packing: Packing, option: Option) -> None:
+    row, column, value = option
+    _flip(packing, mask(packing, ROW_VALUES, row), value)
+    _flip(packing, mask(packing, COLUMN_VALUES, column), value)
+    _flip(packing, mask(packing, BOX_VALUES, box_of(packing, row, column)), value)
+    _flip(packing, mask(packing, ROW_CELLS, row), column)
+    _flip(packing, mask(packing, COLUMN_CELLS, column), row)
+    _flip(packing, mask(packing, VALUE_COLUMNS, value), column)
+    _flip(packing, mask(packing, VALUE_ROWS, value), row)
+    _flip(packing, crossing(packing, ROW_SEGMENT, row, column), value)
+    _flip(packing, crossing(packing, COLUMN_SEGMENT, column, row), value)
+    _flip_neighbours(packing, crossing(packing, BOXED_COLUMNS, value, row), column)
+    _flip_neighbours(packing, crossing(packing, BOXED_ROWS, value, column), row)

@@ -1,0 +1,166 @@
+"""The kernel of min-conflicts: every cell holds a value, and changing them mends the needs that are unmet."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlekit._jit.compiler import inline, kernel
+from puzzlekit._jit.random import Random, below, new_random, uniform
+from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._strategies.options import count_free, next_free, nth_free, option_of
+from puzzlekit.sudoku._strategies.packing import CELL, NONE, ROW, Need, Option, Packing, index_of, needs_of, read_need, write_need
+
+UNMET, _RAISES, _MOVES = range(3)
+
+
+class Repair(NamedTuple):
+    fixed: Packing  # its free options are the only ones used
+    cells: Cells
+    holders: NDArray[np.int16]  # [kind, first, second]: how many cells meet a need
+    weights: NDArray[np.int32]  # [kind, first, second]: what it costs to leave a need unmet
+    unmet: NDArray[np.int16]  # [place]: a need
+    places: NDArray[np.int32]  # [kind, first, second]: where an unmet need is in that list
+    raised: NDArray[np.int16]  # [place]: the needs whose weights were raised last, in a ring
+    moved: NDArray[np.int64]  # [row, column]: the move that last changed a cell
+    counters: NDArray[np.int64]
+    random: Random
+
+
+def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, extra_weight: int) -> Repair:
+    """`start`, with a random option in each empty cell. The weights never exceed 1 by more than `extra_weight` in all."""
+    shape = fixed.holder.shape
+    repair = Repair(
+        fixed,
+        start.copy(),
+        holders=np.zeros(shape, np.int16),
+        weights=np.ones(shape, np.int32),
+        unmet=np.empty((3 * start.size, 3), np.int16),
+        places=np.empty(shape, np.int32),
+        raised=np.zeros((extra_weight, 3), np.int16),
+        moved=np.full(start.shape, -(2**40), np.int64),
+        counters=np.zeros(3, np.int64),
+        random=new_random(rng),
+    )
+    _load(repair)
+    return repair
+
+
+@kernel
+def _load(repair: Repair) -> None:
+    fixed, cells, side = repair.fixed, repair.cells, len(repair.cells)
+    for kind, first, second in np.ndindex(3, side, side):
+        _list(repair, Need(ROW + kind, first, second))
+    for row, column in np.ndindex(side, side):
+        cell = Need(CELL, row, column)
+        if not cells[row, column] and count_free(fixed, cell):
+            cells[row, column] = 1 + nth_free(fixed, cell, below(repair.random, count_free(fixed, cell)))
+        if cells[row, column]:
+            _hold(repair, Option(row, column, cells[row, column] - 1), 1)
+
+
+@kernel
+def mend(repair: Repair, steps: int, raising: float, tabu: int) -> int:
+    """Make up to `steps` steps, and return how many needs are then unmet."""
+    for _ in range(steps):
+        if not repair.counters[UNMET]:
+            break
+        need = read_need(repair.unmet, below(repair.random, repair.counters[UNMET]))
+        member = _best_member(repair, need, tabu)
+        if member != NONE:
+            _move(repair, option_of(repair.fixed, need, member))
+        elif uniform(repair.random) < raising:
+            _raise_weight(repair, need)
+    return int(repair.counters[UNMET])
+
+
+@inline
+def _best_member(repair: Repair, need: Need, tabu: int) -> int:
+    """The member that does the weighted cost most good, with ties broken at random. NONE if all would do harm."""
+    best, most, ties = NONE, 0, 0
+    member = next_free(repair.fixed, need, 0)
+    while member != NONE:
+        option = option_of(repair.fixed, need, member)
+        gain = _weight_at(repair, option, 0) - _weight_at(repair, _held(repair, option), 1)
+        if gain >= most and repair.moved[option.row, option.column] + tabu < repair.counters[_MOVES]:
+            most, ties = gain, 1 if gain > most else ties + 1
+            if not below(repair.random, ties):
+                best = member
+        member = next_free(repair.fixed, need, member + 1)
+    return best
+
+
+@inline
+def _held(repair: Repair, option: Option) -> Option:
+    """What the cell of `option` holds now."""
+    return Option(option.row, option.column, repair.cells[np.uint64(option.row), np.uint64(option.column)] - 1)
+
+
+@inline
+def _weight_at(repair: Repair, option: Option, holders: int) -> int:
+    """The total weight of those of an option's row, column and box needs that have so many `holders`."""
+    total = 0
+    for need in needs_of(repair.fixed, option)[ROW:]:
+        total += repair.weights[index_of(need)] * (repair.holders[index_of(need)] == holders)
+    return total
+
+
+@inline
+def _move(repair: Repair, option: Option) -> None:
+    _hold(repair, _held(repair, option), -1)
+    _hold(repair, option, 1)
+    repair.cells[option.row, option.column] = option.value + 1
+    repair.moved[option.row, option.column] = repair.counters[_MOVES]
+    repair.counters[_MOVES] += 1
+
+
+@inline
+def _hold(repair: Repair, option: Option, change: int) -> None:
+    for need in needs_of(repair.fixed, option)[ROW:]:
+        if not repair.holders[index_of(need)]:
+            _unlist(repair, need)
+        repair.holders[index_of(need)] += change
+        if not repair.holders[index_of(need)]:
+            _list(repair, need)
+
+
+@inline
+def _raise_weight(repair: Repair, need: Need) -> None:
+    """Add 1 to a need's weight, and take back the oldest raise once the ring is full."""
+    raises = int(repair.counters[_RAISES])
+    place = raises % len(repair.raised)
+    if raises >= len(repair.raised):
+        repair.weights[index_of(read_need(repair.raised, place))] -= 1
+    repair.weights[index_of(need)] += 1
+    write_need(repair.raised, place, need)
+    repair.counters[_RAISES] += 1
+
+
+@inline
+def _list(repair: Repair, need: Need) -> None:
+    repair.places[index_of(need)] = repair.counters[UNMET]
+    write_need(repair.unmet, repair.counters[UNMET], need)
+    repair.counters[UNMET] += 1
+
+
+@inline
+def _unlist(repair: Repair, need: Need) -> None:
+    repair.counters[UNMET] -= 1
+    last, place = read_need(repair.unmet, repair.counters[UNMET]), repair.places[index_of(need)]
+    write_need(repair.unmet, place, last)
+    repair.places[index_of(last)] = place
+
+
+@kernel
+def erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> None:
+    """Make copies of the cells and their holders valid, by emptying first the cells that clash most."""
+    for least in range(3, 0, -1):
+        for row, column in np.ndindex(cells.shape):
+            if cells[row, column]:
+                needs, clashes = needs_of(repair.fixed, Option(row, column, cells[row, column] - 1))[ROW:], 0
+                for need in needs:
+                    clashes += holders[index_of(need)] > 1
+                if clashes >= least:
+                    cells[row, column] = 0
+                    for need in needs:
+                        holders[index_of(need)] -= 1
