@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -327,6 +328,16 @@ def test_answers_follow_the_layout_of_the_file(text, answers):
     read(text)
     file = read_file("f.txt")
     assert file.format_answers(file.boards) == answers
+
+
+def test_rows_that_could_be_whole_boards_take_memory_in_proportion():
+    size = Path("f.txt").write_text(rows(puzzle(16)))  # 256 cells are also a board of side 16
+    tracemalloc.start()
+    try:
+        pk.sudoku.read("f.txt")
+        assert tracemalloc.get_traced_memory()[1] < 10 * size
+    finally:
+        tracemalloc.stop()
 
 
 def test_limits(monkeypatch):

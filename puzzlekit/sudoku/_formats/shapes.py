@@ -14,6 +14,7 @@ from puzzlekit.sudoku._formats.cells import BLANKS, NUMBERS, VALUE_OF, Fault, Ro
 _SIDES = {order**2 for order in range(2, MAX_ORDER + 1)}
 _SIDE_OF_AREA = {side**2: side for side in _SIDES}
 _WIDEST_PACKED_ROW = 16  # there are no symbols for more values
+_WITHOUT_EMPTIES = str.maketrans("", "", "0" + BLANKS)
 
 
 class Draft(NamedTuple):
@@ -138,7 +139,7 @@ def _are_whole_boards(rows: list[Row]) -> bool:
     if _is_packed_puzzle(rows[0]) or width not in _SIDES or (len(rows) == 1 and width > 16):
         return True
     small = set(NUMBERS[: _SIDE_OF_AREA[width] + 1])
-    clues = [[cell for cell in row.cells if cell != "0" and cell not in BLANKS] for row in rows[: 2 * width]]
+    clues = [row.cells.translate(_WITHOUT_EMPTIES) for row in rows[: 2 * width]]
     lead = sum(len(set(line)) < len(line) if small.issuperset(line) else -1 for line in clues)
     if lead or not any(clues):
         return lead > 0 if lead else len(rows) == 1
