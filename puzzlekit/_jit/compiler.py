@@ -13,7 +13,7 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime (_nrt) a function cannot allocate, but neither does it count references to the arrays that
-# it is passed, which would make the inner loops ten times slower.
+# it is passed, which would make the inner loops ten times slower. numba cannot type `:=` in a kernel's condition.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -37,6 +37,11 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it. Python itself must not call it."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def open_kernel(function: Function) -> Function:
+    """Compile a function that both Python and other kernels can call. It releases the GIL, and cannot allocate."""
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
 @functools.cache

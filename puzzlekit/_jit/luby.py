@@ -1,9 +1,9 @@
 """The restart schedule of Luby, Sinclair and Zuckerman."""
 
-from puzzlekit._jit.compiler import inline
+from puzzlekit._jit.compiler import kernel
 
 
-@inline
+@kernel
 def luby(index: int) -> int:
     """The term at `index`, from 0, of 1, 1, 2, 1, 1, 2, 4, 1, 1, 2, ..."""
     length = 1  # of the shortest prefix of 2^k - 1 terms that reaches the index

@@ -57,7 +57,9 @@ def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
 
 def _address(context: Any, builder: Any, table_type: Any, table: Any, row: Any, words: int) -> Any:
     rows = builder.bitcast(context.make_array(table_type)(context, builder, table).data, _WORD.as_pointer())
-    return builder.bitcast(builder.gep(rows, [builder.mul(row, _WORD(words))]), ir.VectorType(_WORD, words).as_pointer())
+    return builder.bitcast(
+        builder.gep(rows, [builder.mul(row, _WORD(words))]), ir.VectorType(_WORD, words).as_pointer()
+    )
 
 
 @intrinsic  # type: ignore[untyped-decorator]

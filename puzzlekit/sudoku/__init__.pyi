@@ -1,7 +1,9 @@
+from . import kernels as kernels
 from ._board import Board as Board
 from ._budget import Budget as Budget
 from ._check import Verdict as Verdict
 from ._check import check as check
+from ._count import count_solutions as count_solutions
 from ._draw import draw as draw
 from ._formats import parse as parse
 from ._formats import read as read
@@ -14,4 +16,5 @@ from ._rules import clashes as clashes
 from ._rules import is_valid as is_valid
 from ._rules import score as score
 from ._solve import solve as solve
+from ._strategy import STRATEGIES as STRATEGIES
 from ._strategy import Strategy as Strategy

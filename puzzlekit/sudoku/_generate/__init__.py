@@ -22,7 +22,7 @@ def generate(order: int, clues: float = 0.5, *, seed: int = 0, scrambled: bool =
 
 
 def full_board(order: int, random: np.random.RandomState, *, scrambled: bool) -> Cells:
-    """A full valid board. `random` is numpy's legacy generator, the only one whose numbers are promised not to change."""
+    """A full valid board. `random` is numpy's legacy generator, whose numbers are promised not to change."""
     side = order * order
 
     def shuffled_lines() -> np.ndarray:

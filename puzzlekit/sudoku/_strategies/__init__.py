@@ -10,7 +10,7 @@ from puzzlekit.sudoku._strategies.peers import cp_sat, sat
 from puzzlekit.sudoku._strategies.propagate import propagate
 from puzzlekit.sudoku._strategies.protocol import Run
 from puzzlekit.sudoku._strategies.restarts import restarts
-from puzzlekit.sudoku._strategies.search import search
+from puzzlekit.sudoku._strategies.search import auto, search
 
 BUILT_IN: dict[str, Callable[..., Run]] = {
     "greedy": greedy,
@@ -20,7 +20,7 @@ BUILT_IN: dict[str, Callable[..., Run]] = {
     "anneal": anneal,
     "pattern": pattern,
     "search": search,
-    "auto": anneal,
+    "auto": auto,
     "cp-sat": cp_sat,
     "sat": sat,
 }

@@ -1,22 +1,23 @@
 """Annealing over valid boards."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from puzzlekit._checks import real_number
-from puzzlekit._jit.random import new_random
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.crew import crew_of
-from puzzlekit.sudoku._strategies.odds import Factors, fit_factors
-from puzzlekit.sudoku._strategies.options import count_options
-from puzzlekit.sudoku._strategies.packing import CELL, Packing, copy_packing, new_packing
+from puzzlekit.sudoku._strategies.odds import fit_factors
+from puzzlekit.sudoku._strategies.options import options_per_cell
+from puzzlekit.sudoku._strategies.packing import CELL, new_packing
 from puzzlekit.sudoku._strategies.protocol import Found, Run
-from puzzlekit.sudoku._strategies.walk import Walker, walk
+from puzzlekit.sudoku._strategies.schedule import Schedule, fit_schedule
+from puzzlekit.sudoku._strategies.threads import side_by_side
+from puzzlekit.sudoku._strategies.walk import Walker, new_walker, walk
 
-_SLICE = 100_000
+_SLICE = 100_000  # steps, up to order 22; wider bitsets get fewer
 
 
 def anneal(
@@ -25,32 +26,30 @@ def anneal(
     budget: Budget,
     start: Cells | None = None,
     *,
-    heat: Annotated[float, real_number] = 0.4,
-    cooling: Annotated[float, partial(real_number, high=1)] = 0.3,
-    bias: Annotated[float, partial(real_number, high=2)] = 0.7,
-    tilt: Annotated[float, partial(real_number, high=20)] = 3.0,
-    tilt2: Annotated[float, partial(real_number, high=20)] = 1.0,
-    follow: Annotated[float, real_number] = 1,
+    heat: Annotated[float, partial(real_number, high=1000)] = 1.0,
+    hold: Annotated[float | None, partial(real_number, high=1)] = None,
+    bias: Annotated[float | None, partial(real_number, high=1.5)] = None,
+    tilt: Annotated[float | None, partial(real_number, high=10)] = None,
 ) -> Run:
+    """Meet one unmet need at each step, and evict what stands in the way: mostly one placement, rarely two.
+
+    `heat` multiplies the fitted rate of evicting two, which is kept for a share `hold` of the budget and then falls.
+    A swap prefers the likelier option, by the ratio of their odds to the power `bias`. `tilt` herds the empty cells
+    into one corner, where they meet and cancel sooner. Options that are not given are fitted to the board.
+    """
     fixed = new_packing(clues)
-    side, words = len(clues), fixed.masks.shape[1]
-    record = int(fixed.unmet_count[CELL])
-    degree = max(1.0, count_options(fixed) / max(1, record))
-    factors = (yield from fit_factors(fixed, budget.part(0.1))) ** bias
-    slope = np.exp(-tilt * np.linspace(-0.5, 0.5, side))
-    factors[CELL] *= np.outer(slope, slope**tilt2)
-    walkers = [
-        Walker(new_packing(clues if start is None else start), fixed.masks, factors, clues.copy(), new_random(rng), (0,) * words)
-        for _ in range(budget.threads)
-    ]
-    schedule = budget.part(1)
-    with crew_of(walkers) as run:
-        for i, steps in enumerate(schedule.slices(_SLICE * 8 // max(8, words))):
-            records = run(walk, steps, heat * degree**-1.3 * cooling**schedule.spent, record)
-            improved, record = min(records) < record, min(records)
-            yield Found(walkers[records.index(record)].best, "anneal") if improved else None
-            if follow and i % follow == 0:
-                leader = min(walkers, key=lambda walker: walker.packing.unmet_count[CELL])
-                for walker in walkers:
-                    if walker is not leader:
-                        copy_packing(leader.packing, walker.packing)
+    fitted = fit_schedule(len(clues), options_per_cell(fixed))
+    given = {name: value for name, value in {"hold": hold, "bias": bias, "tilt": tilt}.items() if value is not None}
+    schedule = replace(fitted, heat=heat * fitted.heat, **given)
+    factors = (yield from fit_factors(fixed, schedule.degree, budget.part(0.1))) ** schedule.bias
+    slope = np.exp(schedule.tilt * np.linspace(0.5, -0.5, len(clues)))
+    factors[CELL] *= np.outer(slope, slope)
+    walkers = [new_walker(fixed, start, factors, rng) for _ in range(budget.threads)]
+    yield from side_by_side([_cool(walker, schedule, budget.part(1)) for walker in walkers])
+
+
+def _cool(walker: Walker, schedule: Schedule, budget: Budget) -> Run:
+    record = walker.best.size + 1
+    for steps in budget.slices(_SLICE * 8 // max(8, len(walker.width))):
+        before, record = record, walk(walker, steps, schedule.uphill(budget.spent), record)
+        yield Found(walker.best, "anneal") if record < before else None

@@ -8,11 +8,11 @@ import numpy as np
 from puzzlekit._checks import real_number, whole_number
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.crew import side_by_side
 from puzzlekit.sudoku._strategies.options import options_per_cell
-from puzzlekit.sudoku._strategies.packing import CELL, new_packing
+from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.protocol import Found, Run
 from puzzlekit.sudoku._strategies.repair import Repair, erase_clashes, mend, new_repair
+from puzzlekit.sudoku._strategies.threads import side_by_side
 
 _OPTIONS_PER_SLICE = 500_000
 
@@ -24,17 +24,16 @@ def min_conflicts(
     start: Cells | None = None,
     *,
     raising: Annotated[float, partial(real_number, high=1)] = 0.1,
-    memory: Annotated[float, partial(real_number, high=10)] = 0.05,
+    memory: Annotated[int, partial(whole_number, low=1, high=10**6)] = 25,
     tabu: Annotated[int, partial(whole_number, high=10**6)] = 2,
 ) -> Run:
     """Fill every cell, then change one at a time to meet an unmet need, unless that leaves more weight unmet.
 
-    Failing that, the need's weight rises with probability `raising`. Only the last `memory` raises for each empty cell
-    count. A cell rests for `tabu` moves after it has changed. A step is one need.
+    Failing that, the need's weight rises with probability `raising`. Only the last `memory` raises count.
+    A cell rests for `tabu` moves after it has changed. A step is one need.
     """
     fixed = new_packing(clues)
-    extra_weight = 1 + round(memory * fixed.unmet_count[CELL])
-    repairs = [new_repair(fixed, clues if start is None else start, rng, extra_weight) for _ in range(budget.threads)]
+    repairs = [new_repair(fixed, clues if start is None else start, rng, memory) for _ in range(budget.threads)]
     return side_by_side([_mend(repair, budget, raising, tabu) for repair in repairs])
 
 

@@ -11,31 +11,31 @@ from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.options import count_options, listed_option, next_free
+from puzzlekit.sudoku._strategies.options import listed_option, next_free
 from puzzlekit.sudoku._strategies.packing import CELL, NONE, Option, Packing, index_of, needs_of, unmet_need
 
 Factors = NDArray[np.float32]  # [kind, first, second]
 
+_VISITS_PER_CELL = 300  # to its options, over all rounds: the more options there are, the sooner the odds settle
 _MOST_ROUNDS = 60
-_MOST_VISITS = 20_000_000  # to options, over all rounds: boards with many options gain little from more rounds
 _SLICE = 1_000_000  # options visited
-_VISITS_PER_STEP = 20  # which take about as long as one step of annealing
+_VISITS_PER_STEP = 10  # which take about as long as one step of annealing
 _DAMPING = 0.4  # four factors correct each option's odds at once, so anything from a half up would oscillate
-_LIMIT = 1e6  # where there is no completion, factors would grow for ever
+_LIMIT = 1e5  # where there is no completion, factors would grow for ever
 
 
-def fit_factors(packing: Packing, budget: Budget) -> Generator[None, None, Factors]:
-    """The factors for the free options of `packing`, as well fitted as the budget allows."""
-    empty, options = int(packing.unmet_count[CELL]), max(1, count_options(packing))
-    factors = np.full(packing.holder.shape, (max(1, empty) / options) ** 0.25, np.float32)
-    cells_per_slice = max(1, _SLICE * empty // options)
-    for _ in range(min(_MOST_ROUNDS, _MOST_VISITS // options)):
+def fit_factors(packing: Packing, degree: float, budget: Budget) -> Generator[None, None, Factors]:
+    """The factors for the free options of a packing of this `degree`, as well fitted as the budget allows."""
+    factors = np.full(packing.holder.shape, degree**-0.25, np.float32)
+    empty = int(packing.unmet_count[CELL])
+    cells_per_slice = 1 + min(empty, int(_SLICE / degree))
+    slices = budget.slices(1 + int(cells_per_slice * degree / _VISITS_PER_STEP))
+    for _ in range(min(_MOST_ROUNDS, int(_VISITS_PER_CELL / degree))):
         totals = np.zeros_like(factors)
         for first in range(0, empty, cells_per_slice):
-            last = min(empty, first + cells_per_slice)
-            if not next(budget.slices(1 + (last - first) * options // (empty * _VISITS_PER_STEP)), 0):
+            if next(slices, None) is None:
                 return factors
-            _add_odds(packing, factors, totals, first, last)
+            _add_odds(packing, factors, totals, first, min(empty, first + cells_per_slice))
             yield
         factors *= np.where(totals > 0, totals, 1) ** -_DAMPING
         factors.clip(1 / _LIMIT, _LIMIT, out=factors)
@@ -46,7 +46,7 @@ def fit_factors(packing: Packing, budget: Budget) -> Generator[None, None, Facto
 def odds_of(packing: Packing, factors: Factors, option: Option) -> np.float32:
     cell, row, column, box = needs_of(packing, option)
     odds: np.float32 = factors[index_of(cell)] * factors[index_of(row)]
-    return odds * (factors[index_of(column)] * factors[index_of(box)])
+    return odds * np.float32(factors[index_of(column)] * factors[index_of(box)])
 
 
 @kernel

@@ -77,7 +77,7 @@ def _free_word(packing: Packing, need: Need, word: np.uint64) -> np.uint64:
     x, y, z = blockers(packing, need)
     masks, padding = packing.masks, np.uint64(mask(packing, PADDING, 0))
     taken: np.uint64 = masks[np.uint64(x), word] | masks[np.uint64(y), word] | masks[np.uint64(z), word]
-    return ~(taken | masks[padding, word])
+    return ~np.uint64(taken | masks[padding, word])
 
 
 @inline
@@ -133,7 +133,7 @@ def _count_listed(packing: Packing, need: Need, start: int, stop: int) -> int:
 
 @inline
 def nth_free(packing: Packing, need: Need, rank: int) -> int:
-    """The free member of an unmet cell, row or column need that has `rank` smaller ones."""
+    """The free member of an unmet cell, row or column need that has `rank` smaller ones, or NONE."""
     for word in range(packing.masks.shape[1]):
         free = _free_word(packing, need, np.uint64(word))
         if rank < population(free):

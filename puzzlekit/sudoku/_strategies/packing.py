@@ -98,7 +98,7 @@ def _load(packing: Packing, cells: Cells) -> None:
     for row in range(side):
         for column in range(side):
             if cells[row, column]:
-                place(packing, Option(row, column, cells[row, column] - 1))
+                place(packing, option_in(cells, row, column))
 
 
 @inline
@@ -156,10 +156,15 @@ def is_met(packing: Packing, need: Need) -> bool:
 
 
 @inline
+def option_in(cells: Cells, row: int, column: int) -> Option:
+    """What a filled cell holds."""
+    return Option(row, column, cells[np.uint64(row), np.uint64(column)] - 1)
+
+
+@inline
 def option_at(packing: Packing, cell: int) -> Option:
-    """The option placed in a filled cell."""
-    row, column = cell >> 16, cell & 0xFFFF
-    return Option(row, column, packing.cells[np.uint64(row), np.uint64(column)] - 1)
+    """The option placed in a filled cell, given by its code."""
+    return option_in(packing.cells, cell >> 16, cell & 0xFFFF)
 
 
 @inline

@@ -53,7 +53,8 @@ def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Run:
 
 def _plain_table(side: int) -> Cells:
     order, lines = math.isqrt(side), np.arange(side)
-    return ((lines[:, None] % order * order + lines[:, None] // order + lines) % side + 1).astype(np.int16)
+    shifts = lines % order * order + lines // order
+    return np.asarray(np.add.outer(shifts, lines) % side + 1, np.int16)
 
 
 def _spread_labels(triples: Matrix, side: int) -> Generator[None, None, Matrix | None]:

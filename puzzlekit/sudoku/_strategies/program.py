@@ -24,7 +24,9 @@ def run_program(clues: Cells, rng: np.random.Generator, budget: Budget, *, comma
     with child_process(name, _filled_in(command, seconds, seed), Board(clues).as_input().encode()) as child:
         while child.is_running():
             if budget._elapsed() > deadline:
-                raise StrategyError(f"{name} was given {seconds:g} s, and was ended after {deadline:g} s with no answer")
+                raise StrategyError(
+                    f"{name} was given {seconds:g} s, and was ended after {deadline:g} s with no answer"
+                )
         answer = child.output()
     try:
         return parse_output(answer, len(clues)).cells

@@ -9,7 +9,19 @@ from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._strategies.options import count_free, next_free, nth_free, option_of
-from puzzlekit.sudoku._strategies.packing import CELL, NONE, ROW, Need, Option, Packing, index_of, needs_of, read_need, write_need
+from puzzlekit.sudoku._strategies.packing import (
+    CELL,
+    NONE,
+    ROW,
+    Need,
+    Option,
+    Packing,
+    index_of,
+    needs_of,
+    option_in,
+    read_need,
+    write_need,
+)
 
 UNMET, _RAISES, _MOVES = range(3)
 
@@ -27,8 +39,8 @@ class Repair(NamedTuple):
     random: Random
 
 
-def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, extra_weight: int) -> Repair:
-    """`start`, with a random option in each empty cell. The weights never exceed 1 by more than `extra_weight` in all."""
+def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: int) -> Repair:
+    """`start`, with a random option in each empty cell."""
     shape = fixed.holder.shape
     repair = Repair(
         fixed,
@@ -37,7 +49,7 @@ def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, extra_wei
         weights=np.ones(shape, np.int32),
         unmet=np.empty((3 * start.size, 3), np.int16),
         places=np.empty(shape, np.int32),
-        raised=np.zeros((extra_weight, 3), np.int16),
+        raised=np.zeros((memory, 3), np.int16),
         moved=np.full(start.shape, -(2**40), np.int64),
         counters=np.zeros(3, np.int64),
         random=new_random(rng),
@@ -56,7 +68,7 @@ def _load(repair: Repair) -> None:
         if not cells[row, column] and count_free(fixed, cell):
             cells[row, column] = 1 + nth_free(fixed, cell, below(repair.random, count_free(fixed, cell)))
         if cells[row, column]:
-            _hold(repair, Option(row, column, cells[row, column] - 1), 1)
+            _hold(repair, option_in(cells, row, column), 1)
 
 
 @kernel
@@ -81,19 +93,14 @@ def _best_member(repair: Repair, need: Need, tabu: int) -> int:
     member = next_free(repair.fixed, need, 0)
     while member != NONE:
         option = option_of(repair.fixed, need, member)
-        gain = _weight_at(repair, option, 0) - _weight_at(repair, _held(repair, option), 1)
+        held = option_in(repair.cells, option.row, option.column)
+        gain = _weight_at(repair, option, 0) - _weight_at(repair, held, 1)
         if gain >= most and repair.moved[option.row, option.column] + tabu < repair.counters[_MOVES]:
             most, ties = gain, 1 if gain > most else ties + 1
             if not below(repair.random, ties):
                 best = member
         member = next_free(repair.fixed, need, member + 1)
     return best
-
-
-@inline
-def _held(repair: Repair, option: Option) -> Option:
-    """What the cell of `option` holds now."""
-    return Option(option.row, option.column, repair.cells[np.uint64(option.row), np.uint64(option.column)] - 1)
 
 
 @inline
@@ -107,7 +114,7 @@ def _weight_at(repair: Repair, option: Option, holders: int) -> int:
 
 @inline
 def _move(repair: Repair, option: Option) -> None:
-    _hold(repair, _held(repair, option), -1)
+    _hold(repair, option_in(repair.cells, option.row, option.column), -1)
     _hold(repair, option, 1)
     repair.cells[option.row, option.column] = option.value + 1
     repair.moved[option.row, option.column] = repair.counters[_MOVES]
@@ -157,7 +164,7 @@ def erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> N
     for least in range(3, 0, -1):
         for row, column in np.ndindex(cells.shape):
             if cells[row, column]:
-                needs, clashes = needs_of(repair.fixed, Option(row, column, cells[row, column] - 1))[ROW:], 0
+                needs, clashes = needs_of(repair.fixed, option_in(cells, row, column))[ROW:], 0
                 for need in needs:
                     clashes += holders[index_of(need)] > 1
                 if clashes >= least:

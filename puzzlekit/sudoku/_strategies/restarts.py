@@ -1,8 +1,7 @@
 """Randomized depth-first search with propagation and restarts."""
 
-import itertools
 from collections.abc import Generator
-from functools import partial
+from functools import cache, partial
 from typing import Annotated
 
 import numpy as np
@@ -11,13 +10,13 @@ from puzzlekit._checks import whole_number
 from puzzlekit._jit.luby import luby
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.crew import side_by_side
 from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion, Report, Run
 from puzzlekit.sudoku._strategies.tally import copy_tally, new_tally
+from puzzlekit.sudoku._strategies.threads import side_by_side
 from puzzlekit.sudoku._strategies.tree import EXHAUSTED, GOING, explore, new_tree, steps_per_slice
 
-PATIENCE = 500
+_PATIENCE = 300
 
 
 def restarts(
@@ -25,7 +24,7 @@ def restarts(
     rng: np.random.Generator,
     budget: Budget,
     *,
-    patience: Annotated[int, partial(whole_number, low=1, high=10**12)] = PATIENCE,
+    patience: Annotated[int, partial(whole_number, low=1, high=10**12)] = _PATIENCE,
 ) -> Run:
     """Search depth first, and start again after `patience` failures times the next term of Luby's sequence.
 
@@ -40,18 +39,18 @@ def restarts(
 
 
 def backtrack(
-    clues: Cells, rng: np.random.Generator, budget: Budget, patience: int = PATIENCE
+    clues: Cells, rng: np.random.Generator, budget: Budget, patience: int = _PATIENCE
 ) -> Generator[Report, None, bool]:
     """The search, on one thread. Returns False if it proves that the board has no completion."""
-    tree, root, runs = new_tree(clues, rng), new_tally(clues), itertools.count()
-    failures = patience * luby.py_func(next(runs))  # type: ignore[attr-defined]
+    tree, run = new_tree(clues, rng), 0
+    root = cache(partial(new_tally, clues))  # most small boards never need it
     for steps in budget.slices(steps_per_slice(len(clues))):
-        outcome = explore(tree, steps, failures, 1)
+        outcome = explore(tree, steps, patience * luby(run), 1)
         yield Found(tree.tally.packing.cells, "restarts")
         if outcome == EXHAUSTED:
             yield NoCompletion()
             return False
         if outcome != GOING:
-            copy_tally(root, tree.tally)
-            tree.counters[:], failures = 0, patience * luby.py_func(next(runs))  # type: ignore[attr-defined]
+            copy_tally(root(), tree.tally)
+            tree.counters[:], run = 0, run + 1
     return True

@@ -1,4 +1,32 @@
-from puzzlekit.sudoku._strategies.projections import project
+"""The chains: `search`, our best without the pattern, and `auto`, which looks for the pattern first."""
+
+import numpy as np
+
+from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._budget import Budget
+from puzzlekit.sudoku._strategies.anneal import anneal
 from puzzlekit.sudoku._strategies.packing import new_packing
-def search(clues, rng, budget, *, pace=0.8, memory=0.98):
-    return project(new_packing(clues), rng, budget, pace, memory)
+from puzzlekit.sudoku._strategies.pattern import pattern
+from puzzlekit.sudoku._strategies.propagate import deduce
+from puzzlekit.sudoku._strategies.protocol import Run
+from puzzlekit.sudoku._strategies.restarts import backtrack
+
+_DEPTH_FIRST_SHARE = {1: 0.5, 4: 0.5, 9: 0.5, 16: 0.5, 25: 0.1}  # of the budget, by side; larger boards get none
+_LARGEST_WITHOUT_PATTERN = 16  # search completes such a board before the pattern is found
+
+
+def search(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells | None = None) -> Run:
+    """Search a small board depth first. Then propagate, and anneal what is left."""
+    share, forced = _DEPTH_FIRST_SHARE.get(len(clues)), clues
+    if share is None or (yield from backtrack(clues, rng, budget.part(share))):
+        packing = new_packing(clues)
+        if (yield from deduce(packing, budget.part(0.3))):
+            forced = packing.cells  # not after a contradiction: deductions hold only for completions
+    yield from anneal(forced, rng, budget, start)
+
+
+def auto(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells | None = None) -> Run:
+    """Try the pattern, then search."""
+    if len(clues) > _LARGEST_WITHOUT_PATTERN:
+        yield from pattern(clues, rng, budget)
+    yield from search(clues, rng, budget, start)

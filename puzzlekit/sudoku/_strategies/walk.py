@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlekit._jit.bits import Words
 from puzzlekit._jit.compiler import inline, kernel
-from puzzlekit._jit.random import Random, below, uniform
+from puzzlekit._jit.random import Random, below, new_random, uniform
 from puzzlekit._jit.vectors import Vector, Width, is_empty, load, nth, size
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._strategies.odds import Factors, odds_of
@@ -24,7 +24,10 @@ from puzzlekit.sudoku._strategies.packing import (
     empty_cells,
     evict,
     force,
+    is_free,
     mask,
+    new_packing,
+    option_in,
     place,
     random_unmet_need,
     rival_of,
@@ -40,6 +43,22 @@ class Walker(NamedTuple):
     width: Width
 
 
+def new_walker(fixed: Packing, start: Cells | None, factors: Factors, rng: np.random.Generator) -> Walker:
+    """A walker that keeps the placements of `fixed`, and sets out with those of `start` that fit beside them."""
+    packing = new_packing(fixed.cells)
+    if start is not None:
+        _adopt(packing, start)
+    return Walker(packing, fixed.masks, factors, fixed.cells.copy(), new_random(rng), (0,) * fixed.masks.shape[1])
+
+
+@kernel
+def _adopt(packing: Packing, cells: Cells) -> None:
+    for row, column in np.ndindex(cells.shape):
+        option = option_in(cells, row, column)
+        if cells[row, column] and is_free(packing, option):
+            place(packing, option)
+
+
 @kernel
 def walk(walker: Walker, steps: int, uphill: float, record: int) -> int:
     """Make `steps` steps. A board with fewer than `record` empty cells goes to `best`; returns the new record."""
@@ -49,10 +68,9 @@ def walk(walker: Walker, steps: int, uphill: float, record: int) -> int:
             break
         _step(walker, random_unmet_need(packing, kind, walker.random), uphill)
         kind = CELL if kind == COLUMN else kind + 1
-        if empty_cells(packing) < record and (step >= next_copy or not empty_cells(packing) or step == steps - 1):
-            _copy(packing.cells, walker.best)
-            record, next_copy = empty_cells(packing), step + 4 * len(walker.best)  # so that copying stays cheap
-    return record
+        if empty_cells(packing) < record and step >= next_copy:
+            record, next_copy = _keep(walker), step + walker.best.size // 64  # so that copying stays cheap
+    return _keep(walker) if empty_cells(packing) < record else record
 
 
 @inline
@@ -93,7 +111,9 @@ def _draw(walker: Walker, need: Need, members: Vector) -> Option:
 
 
 @inline
-def _copy(source: Cells, target: Cells) -> None:
-    for row in range(len(source)):
-        for column in range(len(source)):
-            target[np.uint64(row), np.uint64(column)] = source[np.uint64(row), np.uint64(column)]
+def _keep(walker: Walker) -> int:
+    cells, side = walker.packing.cells, len(walker.best)
+    for row in range(side):
+        for column in range(side):
+            walker.best[np.uint64(row), np.uint64(column)] = cells[np.uint64(row), np.uint64(column)]
+    return empty_cells(walker.packing)

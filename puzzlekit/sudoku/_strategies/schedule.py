@@ -1,0 +1,38 @@
+"""The annealer's settings, fitted to the side of a board and to its degree: the options of an empty cell, on average.
+
+The constants were fitted on scrambled boards of orders 6 to 20.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_FINAL_HEAT = 0.05
+_DENSE = 7.3  # below this degree a board has few completions, and a warm walk can fall into one
+
+
+@dataclass(frozen=True)
+class Schedule:
+    degree: float
+    heat: float  # at the start
+    hold: float  # the share of the budget that passes before cooling starts
+    bias: float
+    tilt: float
+
+    def uphill(self, spent: float) -> float:
+        """A stuck need's chance to take each option that evicts two, when this share of the budget is `spent`."""
+        cooled = (spent - self.hold) / (1 - self.hold) if spent > self.hold else 0.0
+        return float(self.heat ** (1 - cooled) * min(self.heat, _FINAL_HEAT) ** cooled * self.degree**-1.3)
+
+
+def fit_schedule(side: int, degree: float) -> Schedule:
+    """Start at the melting point, above which empty cells multiply and well below which they hardly move.
+
+    A small board is held there, where it has the best chance of being completed. A large one will not be completed,
+    and ends fuller if it cools all along.
+    """
+    melting_point = 0.27 + 0.58 * (64 / side) ** 2.3
+    hold = float(np.clip(1.5 - side / 140, 0, 0.9))
+    if degree < _DENSE:
+        return Schedule(degree, melting_point + 0.8, max(hold, 0.6), bias=1.1, tilt=0)
+    return Schedule(degree, melting_point, hold, bias=0.7, tilt=float(np.clip((degree - 8) / 5, 0, 4)))

@@ -1,0 +1,107 @@
+"""The strategies that improve a filling, and the chains."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puzzlekit as pk
+from puzzlekit.sudoku._strategies import repair
+from puzzlekit.sudoku._strategies.packing import new_packing
+from puzzlekit.sudoku._strategies.schedule import fit_schedule
+from tests.sudoku import naive
+
+OURS = [name for name in pk.sudoku.STRATEGIES if "sat" not in name]
+DEAD_ENDS = pk.sudoku.read_all(Path(__file__).parents[2] / "data" / "inputs" / "dead_ends.txt")
+
+
+@given(naive.small_boards, st.sampled_from(OURS), st.integers(0, 10**5), st.integers(1, 2), naive.seeds)
+def test_any_strategy_gives_a_valid_answer_within_any_budget(cells, strategy, steps, threads, seed):
+    result = pk.sudoku.solve(cells, strategy, steps=steps, threads=threads, seed=seed)
+    naive.require_valid_answer(cells, result.board)
+    assert threads > 1 or result.steps <= steps
+
+
+@pytest.mark.parametrize("strategy", OURS)
+@pytest.mark.parametrize("order", [7, 9, 20])
+def test_a_seed_and_steps_give_the_same_valid_board(strategy, order):
+    cells = naive.cut(order, 0.55)
+    first, second = (pk.sudoku.solve(cells, strategy, steps=10_000, seed=5) for _ in range(2))
+    naive.require_valid_answer(cells, first.board)
+    assert first.board == second.board
+
+
+@pytest.mark.parametrize("strategy", ["greedy", "restarts", "min-conflicts", "anneal"])
+def test_seeds_differ(strategy):
+    first, second = (pk.sudoku.solve(naive.cut(6, 0.3), strategy, steps=10_000, seed=seed) for seed in range(2))
+    assert first.board != second.board
+
+
+@given(naive.small_boards, naive.seeds)
+def test_greedy_leaves_no_free_option(cells, seed):
+    assert not naive.free(np.array(pk.sudoku.solve(cells, "greedy", steps=1000, seed=seed).board))
+
+
+@pytest.mark.parametrize(("strategy", "steps"), [("restarts", 10**5), ("min-conflicts", 10**6), ("anneal", 10**6)])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_searching_leaves_under_a_third_of_what_greedy_does(strategy, steps, threads):
+    cells = naive.cut(9, 0.5)
+    result = pk.sudoku.solve(cells, strategy, steps=steps, threads=threads)
+    assert result.method == strategy
+    assert 3 * result.empty < pk.sudoku.solve(cells, "greedy").empty
+
+
+@pytest.mark.parametrize(("order", "share"), [(4, 0.35), (5, 0.4), (8, 0.02), (9, 0.35), (9, 0.64), (12, 0.2)])
+def test_search_completes_small_sparse_and_dense_boards(order, share):
+    assert pk.sudoku.solve(naive.cut(order, share), "search", steps=10**8).solved
+
+
+def test_the_widest_bitsets():
+    cells = naive.cut(33, 0.97, scrambled=False)
+    assert pk.sudoku.solve(cells, "anneal", steps=10**7).solved
+
+
+@pytest.mark.parametrize("board", DEAD_ENDS)
+def test_a_dead_end_gets_the_best_filling_and_a_proof(board):
+    result = pk.sudoku.solve(board, steps=5 * 10**6)
+    assert (result.empty, result.solved, result.impossible) == (2, False, True)
+
+
+@pytest.mark.parametrize("strategy", ["min-conflicts", "anneal", "search"])
+def test_a_start_is_built_upon(strategy):
+    cells, steps = naive.cut(9, 0.5), 10**5
+    start = pk.sudoku.solve(cells, "restarts", steps=steps).board
+    resumed = pk.sudoku.solve(cells, strategy, steps=steps, start=start)
+    assert resumed.empty < start.empty
+    fresh = pk.sudoku.solve(cells, strategy, steps=steps)
+    assert np.sum(resumed.board.cells != start.cells) < 0.9 * np.sum(fresh.board.cells != start.cells)
+
+
+@given(naive.small_boards, st.integers(0, 3000), naive.seeds)
+def test_repair_keeps_its_books(clues, steps, seed):
+    state = repair.new_repair(new_packing(clues), clues, np.random.default_rng(seed), memory=7)
+    unmet = repair.mend(state, steps, 0.5, 2)
+    holders = Counter(need for option in naive.placed(state.cells) for need in naive.needs(option, len(clues)))
+    needs = [need for need in np.ndindex(state.holders.shape) if need[0]]
+    assert all(state.holders[need] == holders[need] for need in needs)
+    assert sorted(map(tuple, state.unmet[:unmet].tolist())) == [need for need in needs if not holders[need]]
+    assert state.weights.min() == 1
+    assert (state.weights - 1).sum() <= 7
+
+
+@given(st.integers(1, 40), st.floats(1, 1000))
+def test_a_schedule_only_cools(order, degree):
+    rates = [fit_schedule(order * order, degree).uphill(spent) for spent in np.linspace(0, 1, 21)]
+    assert rates == sorted(rates, reverse=True)
+    assert 0 < rates[-1] < rates[0]
+
+
+@pytest.mark.parametrize("options", ["heat=0", "heat=1000,hold=1", "hold=0,bias=0,tilt=0", "bias=1.5,tilt=10"])
+def test_extreme_options_of_anneal_work(options):
+    cells = naive.cut(6, 0.5)
+    result = pk.sudoku.solve(cells, f"anneal:{options}", steps=10**6)
+    assert result.empty < pk.sudoku.solve(cells, "greedy").empty
+    assert result.board != pk.sudoku.solve(cells, "anneal", steps=10**6).board
