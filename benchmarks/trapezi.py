@@ -15,6 +15,7 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # for the judge and the puzzles in tests/
 
+from benchmarks.report import show, verdict
 from puzzlekit import trapezi
 from tests.judges.trapezi_judge import judge
 from tests.trapezi import families
@@ -108,10 +109,6 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
     return table.join(parts[["ours", "cadical"]].max().add_prefix("worst "))
 
 
-def show(title: str, table: pd.DataFrame) -> None:
-    print(f"{title}\n{table.to_string(float_format='{:,.2f}'.format, na_rep='-')}\n", flush=True)
-
-
 def main() -> int:
     answer("1\n000\n000")
     runs = corpus()
@@ -125,9 +122,7 @@ def main() -> int:
         "no puzzle up to size 5 over 20 ms": runs["ours"][runs["size"] <= 5].max() <= 20,
         "no puzzle of the corpus over 1 s": runs["ours"].max() <= 1000,
     }
-    for target, met in targets.items():
-        print("met   " if met else "MISSED", target)
-    return 0 if all(targets.values()) else 1
+    return verdict(targets)
 
 
 if __name__ == "__main__":

@@ -93,6 +93,15 @@ def cut(order, share, seed=0, scrambled=True):
     return np.array(pk.sudoku.generate(order, share, seed=seed, scrambled=scrambled))
 
 
+def product_table(order, rng):
+    """A shuffled table of Z(order) × Z(order)."""
+    side = order * order
+    rows, columns = (rng.permuted(np.arange(side).reshape(order, order)[rng.permutation(order)], axis=1) for _ in "rc")
+    rows, columns = rows.reshape(-1, 1), columns.ravel()
+    table = (rows % order + columns // order) % order * order + (rows // order + columns) % order
+    return rng.permutation(side)[table] + 1
+
+
 def scattered(order, tries, seed):
     """A valid board of clues drawn at random, which often has no completion."""
     side, rng = order * order, np.random.default_rng(seed)

@@ -16,7 +16,7 @@ from puzzlekit.sudoku._strategies.packing import CELL, NONE, Option, Packing, in
 
 Factors = NDArray[np.float32]  # [kind, first, second]
 
-_VISITS_PER_CELL = 300  # to its options, over all rounds: the more options there are, the sooner the odds settle
+_VISITS_PER_CELL = 400  # to its options, over all rounds: the more options there are, the sooner the odds settle
 _MOST_ROUNDS = 60
 _SLICE = 1_000_000  # options visited
 _VISITS_PER_STEP = 10  # which take about as long as one step of annealing

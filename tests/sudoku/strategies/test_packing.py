@@ -87,9 +87,10 @@ def test_fitted_odds_add_up_to_about_one_for_every_need():
         while True:
             next(fitting)
     factors = ended.value.value
-    for group in naive.by_need(naive.free(cells), 25).values():
-        total = sum(np.prod([factors[need] for need in naive.needs(option, 25)]) for option in group)
-        assert total == pytest.approx(1, abs=0.1)
+    groups = naive.by_need(naive.free(cells), 25).values()
+    totals = [sum(np.prod([factors[need] for need in naive.needs(one, 25)]) for one in group) for group in groups]
+    assert np.abs(np.subtract(totals, 1)).mean() < 0.01
+    assert totals == pytest.approx([1] * len(totals), abs=0.2)
 
 
 @numba.njit

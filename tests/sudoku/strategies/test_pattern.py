@@ -7,19 +7,10 @@ import puzzlekit as pk
 from tests.sudoku import naive
 
 
-def product_table(order, rng):
-    """A shuffled table of Z(order) × Z(order)."""
-    side = order * order
-    rows, columns = (rng.permuted(np.arange(side).reshape(order, order)[rng.permutation(order)], axis=1) for _ in "rc")
-    rows, columns = rows.reshape(-1, 1), columns.ravel()
-    table = (rows % order + columns // order) % order * order + (rows // order + columns) % order
-    return rng.permutation(side)[table] + 1
-
-
 @given(st.integers(5, 12), st.floats(0.3, 0.7), st.booleans(), st.booleans(), naive.seeds)
 def test_the_table_is_recovered(order, share, cyclic, transposed, seed):
     rng = np.random.default_rng(seed)
-    full = naive.cut(order, 1, seed, scrambled=False) if cyclic else product_table(order, rng)
+    full = naive.cut(order, 1, seed, scrambled=False) if cyclic else naive.product_table(order, rng)
     full = full.T if transposed else full
     result = pk.sudoku.solve(full * (rng.random(full.shape) < share), "pattern", steps=10**6)
     assert np.array_equal(result.board, full)
