@@ -1,11 +1,16 @@
 """A clock that stands still while numba compiles or loads a function, be it the kit's or a user's."""
 
+import gc
 import time
 from typing import Any
 
-from numba.core import event
+import numba
+import numpy as np
+from numba.core import entrypoints, event
 
 from puzzlekit._progress import notify
+
+_LONG = 0.1  # seconds
 
 
 class _Compilations(event.Listener):  # type: ignore[misc]
@@ -23,6 +28,8 @@ class _Compilations(event.Listener):  # type: ignore[misc]
 
     def on_end(self, _: Any) -> None:
         if self.depth == 1:
+            if time.perf_counter() - self.since > _LONG:
+                gc.collect()  # or the collection that the compiler has made due would land on the clock
             self.seconds += time.perf_counter() - self.since
         self.depth -= 1
 
@@ -41,6 +48,10 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
     def on_end(self, _: Any) -> None:
         pass
 
+
+# numba would do these at the first call of a kernel, and before it takes its lock.
+entrypoints.init_all()
+numba.typeof((np.empty(0),))
 
 _compilations = _Compilations()
 event.register("numba:compiler_lock", _compilations)

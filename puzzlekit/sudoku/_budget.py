@@ -62,6 +62,9 @@ class Budget:
         part._end = min(self._end, part._start + fraction * (self._end - part._start))
         return part
 
+    def _restart_clock(self) -> None:
+        self._meter.started = now()
+
     def _used(self) -> float:
         return self._elapsed() if self.steps is None else self._meter.steps
 

@@ -48,6 +48,7 @@ def solve(
     best = _Best(clues, start, strategy, seed, budget)
     try:
         with reliable_interrupts() as check_interrupt, progress_bar(clues.name, progress) as bar:
+            budget._restart_clock()  # the first bar takes a while to set up
             next_checkpoint = _CHECKPOINT_SECONDS
             with closing(_reports(strategy, clues, start, seed, budget)) as reports:
                 while best.empty and budget.spent < 1 and best.take_next(reports):
