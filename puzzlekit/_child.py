@@ -38,9 +38,9 @@ class Child:
         if self.process.returncode:
             self.stderr.seek(0)
             last_words = self.stderr.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
-            raise StrategyError(
-                f"{self.name} ended with status {self.process.returncode}: {last_words or 'no message'}"
-            )
+            status = self.process.returncode
+            cause = f"status {status}" if status > 0 else f"signal {-status} ({signal.strsignal(-status)})"
+            raise StrategyError(f"{self.name} ended with {cause}: {last_words or 'no message'}")
         self.stdout.seek(0)
         return self.stdout.read()
 

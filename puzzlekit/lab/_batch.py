@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from puzzlekit._checks import whole_number
 from puzzlekit._errors import InputError, Interrupted, RuleError, StrategyError
+from puzzlekit._interrupts import reliable_interrupts
 from puzzlekit._progress import notify, progress_bar
 from puzzlekit.lab._boards import Listed
 from puzzlekit.lab._files import is_stream, write_output
@@ -47,6 +48,8 @@ class Batch:
         """Fill the boards, and give the outcomes of each file. One that fails is reported, and the others go on."""
         if not all(isinstance(board, Listed) for board in boards):
             store._require_writable()
+        if resume and any(isinstance(board, Listed) for board in boards):
+            notify("Lists of boards are not stored, so they have nothing to resume from.")
         files = [list(group) for _, group in itertools.groupby(boards, _file_of)]
         for file in files:
             try:
@@ -58,23 +61,23 @@ class Batch:
                 notify(str(error) if file[0].name in str(error) else f"{file[0].name}: {error}")
 
     def into_file(self, file: BoardFile, output: str | Path) -> list[Outcome]:
-        """Write an answer for each board of `file`. After Ctrl-C, those not yet reached stand for themselves."""
+        """Write an answer for each board of `file`. After Ctrl-C or a failure, the rest stand for themselves."""
         results: list[Result] = []
 
         def write(*latest: Result) -> None:
             answers = [result.board for result in (*results, *latest)]
             write_output(output, file.format_answers(answers + file.boards[len(answers) :]).encode())
 
-        try:
-            for result in self._each_result(file.boards, None if is_stream(output) else write):
-                results.append(result)
-        except KeyboardInterrupt as stop:
-            if isinstance(stop, Interrupted):
+        with reliable_interrupts():
+            try:
+                for result in self._each_result(file.boards, None if is_stream(output) else write):
+                    results.append(result)
+            except Interrupted as stop:
                 results.append(stop.result)
-            if results:
-                write()
-            raise
-        write()
+                raise
+            finally:
+                if results:
+                    write()
         return [Outcome(result) for result in results]
 
     def _fill_list(self, boards: list[Board]) -> list[Outcome]:
@@ -85,7 +88,10 @@ class Batch:
         solved, alone = 0, len(boards) == 1
         with progress_bar(f"{len(boards):,} boards", not alone) as bar:
             for done, board in enumerate(boards, 1):
-                result = self._solve(board, checkpoint=checkpoint, progress=alone)
+                try:
+                    result = self._solve(board, checkpoint=checkpoint, progress=alone)
+                except StrategyError as error:
+                    raise StrategyError(f"{board.name}: {error}") from None
                 yield result
                 solved += result.solved
                 bar.show(done / len(boards), f"{solved:,} solved")
@@ -98,14 +104,15 @@ class Batch:
             nonlocal improved
             improved |= store._add(best, own=own)
 
-        try:
-            result = self._solve(board, start=start, checkpoint=save)
-            save(result)
-        except KeyboardInterrupt as stop:  # in the run, or while its result was being saved
-            result = stop.result if isinstance(stop, Interrupted) else result
-            if result:
+        with reliable_interrupts():
+            try:
+                result = self._solve(board, start=start, checkpoint=save)
                 save(result)
-            raise Interrupted(result) from None
+            except KeyboardInterrupt as stop:  # in the run, or while its result was being saved
+                result = stop.result if isinstance(stop, Interrupted) else result
+                if result:
+                    save(result)
+                raise Interrupted(result) from None
         best = store._best_row(board)
         return Outcome(result, best, improved and best is not None and best.empty == result.empty)
 

@@ -13,6 +13,7 @@ from puzzlekit._jit.clock import now
 
 DEFAULT_SECONDS = 10.0
 MAX_THREADS = 256
+_MAX_STEPS = 1e18
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Budget:
         if steps is None:
             seconds = DEFAULT_SECONDS if seconds is None else real_number("seconds", seconds)
         elif seconds is None:
-            steps = whole_number("steps", steps)
+            steps = whole_number("steps", steps, high=_MAX_STEPS)
         else:
             raise InputError("a budget is in seconds or in steps: give one, not both")
         self.seconds, self.steps = seconds, steps
@@ -61,6 +62,10 @@ class Budget:
         part._start = self._used()
         part._end = min(self._end, part._start + fraction * (self._end - part._start))
         return part
+
+    def _refund(self, steps: int) -> None:
+        """Take back steps of the last slice that were not made."""
+        self._meter.steps -= steps
 
     def _restart_clock(self) -> None:
         self._meter.started = now()

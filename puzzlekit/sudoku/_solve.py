@@ -15,6 +15,7 @@ from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._result import Result
 from puzzlekit.sudoku._rules import format_score, points, require_valid_clues, score
+from puzzlekit.sudoku._strategies import BUILT_IN
 from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion
 from puzzlekit.sudoku._strategy import Strategy, StrategyLike
 
@@ -46,20 +47,26 @@ def solve(
     budget = Budget(seconds, steps, threads)
     strategy._check_budget(budget)
     best = _Best(clues, start, strategy, seed, budget)
-    try:
-        with reliable_interrupts() as check_interrupt, progress_bar(clues.name, progress) as bar:
-            budget._restart_clock()  # the first bar takes a while to set up
-            next_checkpoint = _CHECKPOINT_SECONDS
-            with closing(_reports(strategy, clues, start, seed, budget)) as reports:
-                while best.empty and budget.spent < 1 and best.take_next(reports):
-                    check_interrupt()
-                    bar.show(budget.spent, f"score {format_score(points(clues.empty, best.empty), 3)}")
-                    if checkpoint and budget._elapsed() >= next_checkpoint:
-                        next_checkpoint = budget._elapsed() + _CHECKPOINT_SECONDS
-                        checkpoint(best.judged())
+    with reliable_interrupts():  # so that a second Ctrl-C cannot cut into the handling of the first
+        try:
+            _drive(best, _reports(strategy, clues, start, seed, budget), checkpoint, progress)
             return best.judged()
-    except KeyboardInterrupt:
-        raise Interrupted(best.judged()) from None
+        except KeyboardInterrupt:
+            raise Interrupted(best.judged()) from None
+
+
+def _drive(
+    best: "_Best", reports: Generator[object, None, None], checkpoint: Callable[[Result], object] | None, progress: bool
+) -> None:
+    clues, budget, next_checkpoint = best.clues, best.budget, _CHECKPOINT_SECONDS
+    with reliable_interrupts() as check_interrupt, progress_bar(clues.name, progress) as bar, closing(reports):
+        budget._restart_clock()  # the first bar takes a while to set up
+        while best.wants_more() and best.take_next(reports):
+            check_interrupt()
+            bar.show(budget.spent, f"score {format_score(points(clues.empty, best.empty), 3)}")
+            if checkpoint and budget._elapsed() >= next_checkpoint:
+                next_checkpoint = budget._elapsed() + _CHECKPOINT_SECONDS
+                checkpoint(best.judged())
 
 
 def _checked_start(clues: Board, start: Board) -> Board:
@@ -94,6 +101,11 @@ class _Best:
     def empty(self) -> int:
         return self.history[-1][1]
 
+    def wants_more(self) -> bool:
+        """A built-in strategy ends by itself when its steps are spent, after the reports of its last slices."""
+        ends_itself = self.budget.steps is not None and self.strategy.function in BUILT_IN.values()
+        return self.empty > 0 and (self.budget.spent < 1 or ends_itself)
+
     def take_next(self, reports: Generator[object, None, None]) -> bool:
         """Run one slice, and keep what it found. False once the strategy has ended."""
         meter = self.budget._meter
@@ -109,7 +121,7 @@ class _Best:
         else:
             if report is not None:
                 self._offer(self._board(report).cells, self.strategy.name)
-            if meter.steps == steps_before:  # so that a budget in steps also ends a strategy that never asks for any
+            if meter.steps == steps_before and self.budget.spent < 1:  # ends a strategy that never asks for steps
                 meter.steps += 1
         return True
 

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -104,3 +105,34 @@ def test_ctrl_c_still_writes_an_answer_for_each_board_of_a_list():
     with pytest.raises(pk.Interrupted):
         pk.lab.solve("list.txt", interrupted, output="answers.txt")
     assert [board.empty for board in pk.sudoku.read_all("answers.txt")] == [2, 2, 4]
+
+
+def test_a_second_ctrl_c_does_not_cut_into_the_save(monkeypatch):
+    def impatient(clues, rng, budget):
+        yield one_cell(clues, rng, budget)
+        signal.raise_signal(signal.SIGINT)
+
+    def pressed_again(*arguments, **options):
+        signal.raise_signal(signal.SIGINT)
+        return add(*arguments, **options)
+
+    add = pk.lab.Store._add
+    monkeypatch.setattr("puzzlekit._interrupts._GRACE", 600)
+    monkeypatch.setattr(pk.lab.Store, "_add", pressed_again)
+    with pytest.raises(pk.Interrupted):
+        pk.lab.solve(CLUES, impatient)
+    assert pk.lab.Store().best(CLUES).empty == CLUES.empty - 1
+
+
+def test_a_failure_in_a_list_keeps_the_earlier_answers():
+    def fails_later(clues, rng, budget):
+        if next(calls):
+            raise pk.StrategyError("no luck")
+        return one_cell(clues, rng, budget)
+
+    calls = iter(range(3))
+    Path("list.txt").write_text(LIST)
+    with pytest.raises(pk.StrategyError, match=r"list.*no luck"):
+        pk.lab.solve("list.txt", fails_later, output="answers.txt")
+    before, after = ([board.empty for board in pk.sudoku.read_all(name)] for name in ("list.txt", "answers.txt"))
+    assert after == [before[0] - 1, *before[1:]]

@@ -86,6 +86,7 @@ def test_a_strategy_that_breaks_a_rule_is_caught(answer, reason):
         {"seconds": float("nan")},
         {"seconds": 1, "steps": 1},
         {"threads": 0},
+        {"steps": 10**400},
         {"seed": -1},
         {"strategy": "magic"},
         {"strategy": "anneal:heat=-1"},
@@ -154,6 +155,7 @@ def test_a_program_gets_the_board_the_seconds_and_the_seed(arguments, expected):
     ("code", "seconds", "error", "message"),
     [
         ("raise SystemExit('no luck')", 90, pk.StrategyError, "status 1: no luck"),
+        ("import os; os.kill(os.getpid(), 9)", 90, pk.StrategyError, "signal 9"),
         ("print('hello')", 90, pk.RuleError, "malformed output"),
         ("print('1 1 1 1\\n' * 4)", 90, pk.RuleError, "broke a rule"),
         ("import time; time.sleep(600)", 0.1, pk.StrategyError, "was ended after"),

@@ -11,7 +11,7 @@ from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategies.options import options_per_cell
 from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.protocol import Found, Run
-from puzzlekit.sudoku._strategies.repair import Repair, erase_clashes, mend, new_repair
+from puzzlekit.sudoku._strategies.repair import mend, new_repair, without_clashes
 from puzzlekit.sudoku._strategies.threads import side_by_side
 
 _OPTIONS_PER_SLICE = 500_000
@@ -33,17 +33,13 @@ def min_conflicts(
     A cell rests for `tabu` moves after it has changed. A step is one need.
     """
     fixed = new_packing(clues)
-    repairs = [new_repair(fixed, clues if start is None else start, rng, memory) for _ in range(budget.threads)]
-    return side_by_side([_mend(repair, budget, raising, tabu) for repair in repairs])
+    size = round(_OPTIONS_PER_SLICE / (4 + options_per_cell(fixed)))
 
+    def repair_and_erase(rng: np.random.Generator) -> Run:
+        repair, fewest = new_repair(fixed, clues if start is None else start, rng, memory), np.inf
+        for steps in budget.slices(size):
+            unmet = mend(repair, steps, raising, tabu)
+            yield Found(without_clashes(repair), "min-conflicts") if unmet <= fewest else None
+            fewest = min(fewest, unmet)
 
-def _mend(repair: Repair, budget: Budget, raising: float, tabu: int) -> Run:
-    fewest = np.inf
-    for steps in budget.slices(round(_OPTIONS_PER_SLICE / (4 + options_per_cell(repair.fixed)))):
-        unmet = mend(repair, steps, raising, tabu)
-        if unmet > fewest:
-            yield None
-            continue
-        fewest, cells = unmet, repair.cells.copy()
-        erase_clashes(repair, cells, repair.holders.copy())
-        yield Found(cells, "min-conflicts")
+    return side_by_side(repair_and_erase, clues, rng, budget)

@@ -36,7 +36,15 @@ class Group(NamedTuple):
 
 
 def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Run:
-    """Recover an addition table from the clues and write it down. Fills nothing if there is none."""
+    """Recover an addition table from the clues and write it down. Fills nothing if there is none.
+
+    A step is one pass over the clues, or one table tried.
+    """
+    for _, report in zip(budget.slices(1), _recover(clues, rng), strict=False):
+        yield report
+
+
+def _recover(clues: Cells, rng: np.random.Generator) -> Run:
     side = len(clues)
     rows, columns = np.nonzero(clues)
     if not len(rows):

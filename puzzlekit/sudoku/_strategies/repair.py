@@ -158,9 +158,15 @@ def _unlist(repair: Repair, need: Need) -> None:
     repair.places[index_of(last)] = place
 
 
+def without_clashes(repair: Repair) -> Cells:
+    """The valid board that is left by emptying first the cells that clash most."""
+    cells = repair.cells.copy()
+    _erase_clashes(repair, cells, repair.holders.copy())
+    return cells
+
+
 @kernel
-def erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> None:
-    """Make copies of the cells and their holders valid, by emptying first the cells that clash most."""
+def _erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> None:
     for least in range(3, 0, -1):
         for row, column in np.ndindex(cells.shape):
             if cells[row, column]:

@@ -1,7 +1,9 @@
 """Randomized depth-first search with propagation and restarts."""
 
 from collections.abc import Generator
+from contextlib import closing
 from functools import cache, partial
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -14,9 +16,10 @@ from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion, Report, Run
 from puzzlekit.sudoku._strategies.tally import copy_tally, new_tally
 from puzzlekit.sudoku._strategies.threads import side_by_side
-from puzzlekit.sudoku._strategies.tree import EXHAUSTED, GOING, explore, new_tree, steps_per_slice
+from puzzlekit.sudoku._strategies.tree import EXHAUSTED, GOING, STEPS, explore, new_tree, steps_per_slice
 
 _PATIENCE = 300
+_LAST_SLICES = 100  # of descents without backtracking, for a good filling of a board that has no completion
 
 
 def restarts(
@@ -28,14 +31,18 @@ def restarts(
 ) -> Run:
     """Search depth first, and start again after `patience` failures times the next term of Luby's sequence.
 
-    It ends once it has proved that there is no completion. A step is one placement.
+    Soon after it has proved that there is no completion, it ends. A step is one placement.
     """
-    for report in greedy(clues, rng, budget.part(0.5)):  # on a large board, even the first descent takes seconds
-        yield Found(report.cells, "restarts") if isinstance(report, Found) else report
-    for report in side_by_side([backtrack(clues, own, budget, patience) for own in rng.spawn(budget.threads)]):
-        yield report
-        if isinstance(report, NoCompletion):
+    yield from greedy(clues, rng, budget.part(0.5))  # on a large board, even the first descent takes seconds
+    reports = side_by_side(lambda rng: backtrack(clues, rng, budget, patience), clues, rng, budget)
+    with closing(reports):
+        for report in reports:
+            yield report
+            if isinstance(report, NoCompletion):
+                break
+        else:
             return
+    yield from islice(backtrack(clues, rng, budget, patience=0), _LAST_SLICES)
 
 
 def backtrack(
@@ -46,6 +53,7 @@ def backtrack(
     root = cache(partial(new_tally, clues))  # most small boards never need it
     for steps in budget.slices(steps_per_slice(len(clues))):
         outcome = explore(tree, steps, patience * luby(run), 1)
+        budget._refund(steps - int(tree.counters[STEPS]))
         yield Found(tree.tally.packing.cells, "restarts")
         if outcome == EXHAUSTED:
             yield NoCompletion()

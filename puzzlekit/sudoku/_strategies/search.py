@@ -5,7 +5,6 @@ import numpy as np
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategies.anneal import anneal
-from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.pattern import pattern
 from puzzlekit.sudoku._strategies.propagate import deduce
@@ -21,8 +20,6 @@ def search(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells 
     completable = True
     if len(clues) in _DEPTH_FIRST_SHARE:
         completable = yield from backtrack(clues, rng, budget.part(_DEPTH_FIRST_SHARE[len(clues)]))
-    else:
-        yield from greedy(clues, rng, budget.part(0.5))  # to have an answer while the annealer gets ready
     forced = new_packing(clues)
     completable = completable and (yield from deduce(forced, budget.part(0.3)))
     yield from anneal(forced.cells if completable else clues, rng, budget, start)  # deductions hold only in completions

@@ -13,7 +13,7 @@ from puzzlekit.sudoku._strategies.packing import BOX, NONE, Need, empty_cells, i
 from puzzlekit.sudoku._strategies.tally import AGENDA, TRAIL, Tally, assign, new_tally, pop_agenda, retract
 
 GOING, COMPLETED, EXHAUSTED, STUCK = range(4)
-DEPTH, FAILURES, SOLUTIONS = range(3)
+DEPTH, FAILURES, SOLUTIONS, STEPS = range(4)  # the steps are those of the last call
 
 _SAMPLE = 600  # needs of each kind that are compared before branching: all of them up to side 25
 _NOISE = 0.5
@@ -30,7 +30,7 @@ class Tree(NamedTuple):
 def new_tree(cells: Cells, rng: np.random.Generator) -> Tree:
     tally = new_tally(cells)
     weights, branches = np.ones(tally.counts.shape, np.float32), np.empty((cells.size, 6), np.int64)
-    return Tree(tally, weights, branches, np.zeros(3, np.int64), new_random(rng))
+    return Tree(tally, weights, branches, np.zeros(4, np.int64), new_random(rng))
 
 
 def steps_per_slice(side: int) -> int:
@@ -44,7 +44,8 @@ def explore(tree: Tree, steps: int, patience: int, solutions: int) -> int:
     After `patience` failures it no longer backtracks, but fills what it can until it is STUCK.
     """
     tally, counters = tree.tally, tree.counters
-    for _ in range(steps):
+    for step in range(steps):
+        counters[STEPS] = step + 1
         need = _urgent_need(tally, counters[FAILURES] < patience)
         if not empty_cells(tally.packing):
             counters[SOLUTIONS] += 1

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.sudoku._strategies import repair
+from puzzlekit.sudoku._strategies import repair, threads
 from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.schedule import fit_schedule
 from tests.sudoku import naive
@@ -105,3 +105,30 @@ def test_extreme_options_of_anneal_work(options):
     result = pk.sudoku.solve(cells, f"anneal:{options}", steps=10**6)
     assert result.empty < pk.sudoku.solve(cells, "greedy").empty
     assert result.board != pk.sudoku.solve(cells, "anneal", steps=10**6).board
+
+
+@pytest.mark.parametrize("board", DEAD_ENDS)
+def test_restarts_fills_a_dead_end_well_and_counts_only_the_steps_that_it_makes(board):
+    result = pk.sudoku.solve(board, "restarts", steps=20_000)
+    assert result.impossible
+    assert result.empty <= 4
+    assert result.steps < 20_000
+
+
+def test_a_proof_from_the_last_slice_is_kept():
+    assert pk.sudoku.solve(DEAD_ENDS[0], "propagate", steps=100).impossible
+
+
+def test_the_last_slice_of_every_thread_is_kept():
+    cells = naive.cut(9, 0.62)
+    alone = pk.sudoku.solve(cells, "min-conflicts", steps=40_000).empty
+    for seed in range(5):
+        assert pk.sudoku.solve(cells, "min-conflicts", steps=45_000, threads=2, seed=seed).empty < 1.25 * alone
+
+
+@pytest.mark.parametrize(("cores", "side", "expected"), [(64, 9, 32), (4, 9, 4), (64, 400, 16), (64, 1600, 2)])
+def test_threads_are_capped_by_cores_and_memory(cores, side, expected, monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: cores)
+    budget, rng = pk.sudoku.Budget(threads=32), np.random.default_rng(0)
+    draws = list(threads.side_by_side(lambda rng: iter([rng.random()]), np.empty((side, side)), rng, budget))
+    assert len(set(draws)) == expected
