@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from itertools import islice
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,15 +11,18 @@ from puzzlekit._checks import real_number
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategies.greedy import greedy
+from puzzlekit.sudoku._strategies.merge import absorb
 from puzzlekit.sudoku._strategies.odds import fit_factors
 from puzzlekit.sudoku._strategies.options import count_options, options_per_cell
-from puzzlekit.sudoku._strategies.packing import CELL, new_packing
+from puzzlekit.sudoku._strategies.packing import CELL, copy_packing, new_packing
 from puzzlekit.sudoku._strategies.protocol import Found, Run
-from puzzlekit.sudoku._strategies.schedule import fit_schedule
-from puzzlekit.sudoku._strategies.threads import side_by_side
-from puzzlekit.sudoku._strategies.walk import new_walker, walk
+from puzzlekit.sudoku._strategies.schedule import Schedule, fit_schedule
+from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
+from puzzlekit.sudoku._strategies.walk import Walker, new_walker, walk
 
 _SLICE = 100_000  # steps, up to order 22; wider bitsets get fewer
+_SLICES_APART = 4
+_MERGING_HEAT = 1.3  # merging undoes a share of the moves uphill, and so cools
 
 
 def anneal(
@@ -43,17 +47,35 @@ def anneal(
         return
     yield from greedy(clues, rng, budget.part(0.5))  # to have an answer while the odds are fitted
     fitted = fit_schedule(len(clues), options_per_cell(fixed))
-    given = {name: value for name, value in {"hold": hold, "bias": bias, "tilt": tilt}.items() if value is not None}
-    schedule = replace(fitted, heat=heat * fitted.heat, **given)
+    options: dict[str, Any] = {"heat": heat * fitted.heat, "hold": hold, "bias": bias, "tilt": tilt}
+    schedule = replace(fitted, **{name: value for name, value in options.items() if value is not None})
     factors = (yield from fit_factors(fixed, schedule.degree, budget.part(0.1))) ** schedule.bias
     slope = np.exp(schedule.tilt * np.linspace(0.5, -0.5, len(clues)))
     factors[CELL] *= np.outer(slope, slope)
-    cooling = budget.part(1)
+    walkers = []
+    for own in thread_rngs(clues, rng, budget):
+        walkers.append(new_walker(fixed, start, factors, own))
+        yield None
+    if len(walkers) > 1 and schedule.merging:
+        yield from _cool_together(walkers, replace(schedule, heat=_MERGING_HEAT * schedule.heat), budget.part(1))
+    else:
+        yield from side_by_side([_cool(walker, schedule, budget.part(1)) for walker in walkers])
 
-    def cool(rng: np.random.Generator) -> Run:
-        walker, record = new_walker(fixed, start, factors, rng), clues.size + 1
-        for steps in cooling.slices(_SLICE * 8 // max(8, len(walker.width))):
-            before, record = record, walk(walker, steps, schedule.uphill(cooling.spent), record)
-            yield Found(walker.best, "anneal") if record < before else None
 
-    yield from side_by_side(cool, clues, rng, budget)
+def _cool(walker: Walker, schedule: Schedule, budget: Budget) -> Run:
+    record = walker.best.size + 1
+    for steps in budget.slices(_SLICE * 8 // max(8, len(walker.width))):
+        before, record = record, walk(walker, steps, schedule.uphill(budget.spent), record)
+        yield Found(walker.best, "anneal") if record < before else None
+
+
+def _cool_together(walkers: list[Walker], schedule: Schedule, budget: Budget) -> Run:
+    """Every few slices, pool what the walkers have gained, and let them all go on from there."""
+    runs, (leader, *others) = [_cool(walker, schedule, budget) for walker in walkers], walkers
+    while budget.spent < 1:
+        yield from side_by_side([islice(run, _SLICES_APART) for run in runs])
+        for walker in others:
+            absorb(leader.packing, walker.packing.cells)
+        for walker in others:
+            copy_packing(leader.packing, walker.packing)
+        yield Found(leader.packing.cells, "anneal")

@@ -12,7 +12,7 @@ from puzzlekit.sudoku._strategies.options import options_per_cell
 from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.protocol import Found, Run
 from puzzlekit.sudoku._strategies.repair import mend, new_repair, without_clashes
-from puzzlekit.sudoku._strategies.threads import side_by_side
+from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 
 _OPTIONS_PER_SLICE = 500_000
 
@@ -42,4 +42,4 @@ def min_conflicts(
             yield Found(without_clashes(repair), "min-conflicts") if unmet <= fewest else None
             fewest = min(fewest, unmet)
 
-    return side_by_side(repair_and_erase, clues, rng, budget)
+    return side_by_side([repair_and_erase(own) for own in thread_rngs(clues, rng, budget)])

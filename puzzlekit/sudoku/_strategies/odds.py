@@ -16,7 +16,6 @@ from puzzlekit.sudoku._strategies.packing import CELL, NONE, Option, Packing, in
 
 Factors = NDArray[np.float32]  # [kind, first, second]
 
-_VISITS_PER_CELL = 400  # to its options, over all rounds: the more options there are, the sooner the odds settle
 _MOST_ROUNDS = 60
 _SLICE = 1_000_000  # options visited
 _VISITS_PER_STEP = 10  # which take about as long as one step of annealing
@@ -30,7 +29,7 @@ def fit_factors(packing: Packing, degree: float, budget: Budget) -> Generator[No
     empty = int(packing.unmet_count[CELL])
     cells_per_slice = 1 + min(empty, int(_SLICE / degree))
     slices = budget.slices(1 + int(cells_per_slice * degree / _VISITS_PER_STEP))
-    for _ in range(min(_MOST_ROUNDS, int(_VISITS_PER_CELL / degree))):
+    for _ in range(min(_MOST_ROUNDS, int(900 / degree**1.4))):  # more options are more alike, and dearer to visit
         totals = np.zeros_like(factors)
         for first in range(0, empty, cells_per_slice):
             if next(slices, None) is None:

@@ -15,7 +15,7 @@ from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion, Report, Run
 from puzzlekit.sudoku._strategies.tally import copy_tally, new_tally
-from puzzlekit.sudoku._strategies.threads import side_by_side
+from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 from puzzlekit.sudoku._strategies.tree import EXHAUSTED, GOING, STEPS, explore, new_tree, steps_per_slice
 
 _PATIENCE = 300
@@ -34,7 +34,7 @@ def restarts(
     Soon after it has proved that there is no completion, it ends. A step is one placement.
     """
     yield from greedy(clues, rng, budget.part(0.5))  # on a large board, even the first descent takes seconds
-    reports = side_by_side(lambda rng: backtrack(clues, rng, budget, patience), clues, rng, budget)
+    reports = side_by_side([backtrack(clues, own, budget, patience) for own in thread_rngs(clues, rng, budget)])
     with closing(reports):
         for report in reports:
             yield report

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _FINAL_HEAT = 0.05
+_SMALL = 81  # the largest side at which a board of the hard band is sometimes completed
 _DENSE = 7.3  # below this degree a board has few completions, and a warm walk can fall into one
 
 
@@ -18,6 +19,7 @@ class Schedule:
     hold: float  # the share of the budget that passes before cooling starts
     bias: float
     tilt: float
+    merging: bool  # whether threads pool their gains; where a completion is in reach, each takes its own chance
 
     def uphill(self, spent: float) -> float:
         """A stuck need's chance to take each option that evicts two, when this share of the budget is `spent`."""
@@ -34,5 +36,6 @@ def fit_schedule(side: int, degree: float) -> Schedule:
     melting_point = 0.27 + 0.58 * (64 / side) ** 2.3
     hold = float(np.clip(1.5 - side / 140, 0, 0.9))
     if degree < _DENSE:
-        return Schedule(degree, melting_point + 0.8, max(hold, 0.6), bias=1.1, tilt=0)
-    return Schedule(degree, melting_point, hold, bias=0.7, tilt=float(np.clip((degree - 8) / 5, 0, 4)))
+        return Schedule(degree, melting_point + 0.8, max(hold, 0.6), bias=1.1, tilt=0, merging=False)
+    tilt = float(np.clip((degree - 8) / 5, 0, 4))
+    return Schedule(degree, melting_point, hold, bias=0.7, tilt=tilt, merging=side > _SMALL)

@@ -1,35 +1,54 @@
 """Several runs on one board at once. Kernels release the GIL, so plain threads use the cores."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 
 from puzzlekit._machine import cores
 from puzzlekit.sudoku._board import Cells
 from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.protocol import Report, Run
+from puzzlekit.sudoku._strategies.protocol import Found, Report, Run
 
 _MOST_CELLS = 16 * 400**2  # in all threads' boards together: sixteen of order 20 take about 150 MB
 
 
-def side_by_side(
-    run: Callable[[np.random.Generator], Iterator[Report]], clues: Cells, rng: np.random.Generator, budget: Budget
-) -> Run:
-    """Start `run` on each thread that there is a core and room for, and pass on the reports.
-
-    The runs are independent: letting all go on from the best one's board, at any interval, was measured to gain
-    nothing. A run rests while its report is read.
-    """
+def thread_rngs(clues: Cells, rng: np.random.Generator, budget: Budget) -> list[np.random.Generator]:
+    """A random generator for each thread of the budget that there is a core and room for."""
     threads = min(budget.threads, cores(), max(2, _MOST_CELLS // clues.size))
-    if threads == 1:
-        yield from run(rng)
+    return [rng, *rng.spawn(threads - 1)]
+
+
+def side_by_side(runs: Sequence[Iterator[Report]]) -> Run:
+    """Advance the first run in this thread and each other in a thread of its own, and pass on the reports.
+
+    No thread waits for another between slices, so each stays on its core, where its tables are in the cache. The
+    others must end about when the first does, as they do when they share a budget.
+    """
+    own, *others = runs
+    if not others:
+        yield from own
         return
-    with ThreadPoolExecutor(threads) as pool:
-        working = {pool.submit(next, reports): reports for reports in map(run, rng.spawn(threads))}
-        while working:
-            for ended in wait(working, return_when=FIRST_COMPLETED).done:
-                reports = working.pop(ended)
-                if not isinstance(ended.exception(), StopIteration):
-                    yield ended.result()
-                    working[pool.submit(next, reports)] = reports
+    news: deque[Report] = deque()
+    stop = Event()
+
+    def advance(run: Iterator[Report]) -> None:
+        for report in run:
+            if report is not None:
+                news.append(Found(report.cells.copy(), report.method) if isinstance(report, Found) else report)
+            if stop.is_set():
+                return
+
+    with ThreadPoolExecutor(len(others)) as pool:
+        try:
+            helpers = [pool.submit(advance, run) for run in others]
+            for report in own:
+                yield report
+                yield from (news.popleft() for _ in range(len(news)))
+            for helper in helpers:
+                helper.result()
+            yield from news
+        finally:
+            stop.set()

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.sudoku._strategies import repair, threads
+from puzzlekit.sudoku._strategies import merge, repair, threads
 from puzzlekit.sudoku._strategies.packing import new_packing
 from puzzlekit.sudoku._strategies.schedule import fit_schedule
 from tests.sudoku import naive
@@ -130,5 +130,35 @@ def test_the_last_slice_of_every_thread_is_kept():
 def test_threads_are_capped_by_cores_and_memory(cores, side, expected, monkeypatch):
     monkeypatch.setattr(threads, "cores", lambda: cores)
     budget, rng = pk.sudoku.Budget(threads=32), np.random.default_rng(0)
-    draws = list(threads.side_by_side(lambda rng: iter([rng.random()]), np.empty((side, side)), rng, budget))
-    assert len(set(draws)) == expected
+    assert len({own.random() for own in threads.thread_rngs(np.empty((side, side)), rng, budget)}) == expected
+
+
+def largest_matching(links):
+    def augment(node, seen):
+        for rival in links[node] - seen:
+            seen.add(rival)
+            if rival not in mate or augment(mate[rival], seen):
+                mate[rival] = node
+                return True
+        return False
+
+    mate = {}
+    return sum(augment(node, set()) for node in links)
+
+
+@given(st.integers(2, 4), st.integers(0, 400), st.integers(0, 400), naive.seeds)
+def test_merging_gives_the_fullest_board_that_two_hold_between_them(order, tries, other_tries, seed):
+    ours, theirs = naive.scattered(order, tries, seed), naive.scattered(order, other_tries, seed + 1)
+    packing, both = new_packing(ours), naive.placed(ours) | naive.placed(theirs)
+    merge.absorb(packing, theirs)
+    links = {option: naive.rivals(ours, option) for option in naive.placed(theirs) - naive.placed(ours)}
+    naive.require_valid_answer(ours * (ours == theirs), packing.cells)
+    assert naive.placed(packing.cells) <= both
+    assert len(naive.placed(packing.cells)) == len(both) - largest_matching(links)
+
+
+def test_threads_that_merge_beat_one_that_makes_as_many_steps_as_each(monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 4)
+    cells = naive.cut(16, 0.5)
+    alone, together = (pk.sudoku.solve(cells, "anneal", steps=count * 8 * 10**6, threads=count) for count in (1, 4))
+    assert together.empty < 0.95 * alone.empty
