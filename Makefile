@@ -18,9 +18,11 @@ install: $(READY)  ## only the set-up
 download: $(READY)  ## fetch the official ten into data/
 	@$(BIN)/puzzlekit download
 
-notebooks: $(READY)  ## rerun every notebook in place
+notebooks: $(READY)  ## rerun every notebook in place, and redraw the README's picture
 	PATH="$(CURDIR)/$(BIN):$$PATH" PUZZLEKIT_PROGRESS=0 jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False --CoalesceStreamsPreprocessor.enabled=True notebooks/*.ipynb
+	$(BIN)/python -c 'from puzzlekit.lab import load, plots; \
+		plots.score_over_time(load("strategies")).figure.savefig("docs/score_over_time.png")'
 
 lab: $(READY)  ## open JupyterLab on the notebooks
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks $(LAB_FLAGS)
