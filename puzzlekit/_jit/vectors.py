@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from puzzlekit._jit.bits import lowest, without_lowest
+from puzzlekit._jit.bits import lowest, population, without_lowest
 from puzzlekit._jit.compiler import inline
 
 Vector: TypeAlias = Any
@@ -105,13 +105,13 @@ def is_empty(vector: Vector) -> bool:
 
 @inline
 def nth(vector: Vector, rank: int) -> int:
-    """The member that has `rank` smaller ones. Quick for the few members that these sets mostly have."""
+    """The member that has `rank` smaller ones."""
     words = _occupied_words(vector)
     word = _word(vector, lowest(words))
+    while rank >= population(word):
+        rank, words = rank - population(word), without_lowest(words)
+        word = _word(vector, lowest(words))
     for _ in range(rank):
         word = without_lowest(word)
-        if not word:
-            words = without_lowest(words)
-            word = _word(vector, lowest(words))
     member: int = 64 * lowest(words) + lowest(word)
     return member

@@ -22,7 +22,7 @@ from puzzlekit.sudoku._strategies.packing import (
 )
 from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion, Report, Run
 
-_SLICE = 40_000
+_SLICE = 160_000  # needs, times the order: a step may look at that many options
 _ACROSS, _DOWN = range(2)  # the two ways in which a segment, where a line crosses a box, can lie
 _GOING, _SETTLED, _CONTRADICTED = range(3)
 _NEXT, _QUIET = range(2)  # the next need to inspect, and how many were inspected since the last deduction
@@ -43,7 +43,7 @@ def deduce(packing: Packing, budget: Budget) -> Generator[Report, None, bool]:
     """Propagate in place. Returns False if that proves that the board has no completion."""
     side = len(packing.cells)
     sweep = _Sweep(packing, np.zeros((2, side, side, packing.order), np.bool_), np.zeros(2, np.int64))
-    for steps in budget.slices(min(_SLICE, 16 * side * side)):
+    for steps in budget.slices(min(_SLICE // packing.order, 16 * side * side)):
         outcome = _advance(sweep, steps)
         yield Found(packing.cells, "propagate")
         if outcome == _CONTRADICTED:

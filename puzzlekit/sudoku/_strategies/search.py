@@ -11,7 +11,7 @@ from puzzlekit.sudoku._strategies.propagate import deduce
 from puzzlekit.sudoku._strategies.protocol import Run
 from puzzlekit.sudoku._strategies.restarts import backtrack
 
-_DEPTH_FIRST_SHARE = {1: 0.5, 4: 0.5, 9: 0.5, 16: 0.5, 25: 0.1}  # of the budget, by side; larger boards get none
+_DEPTH_FIRST_SHARE = {1: 0.5, 4: 0.5, 9: 0.5, 16: 0.5, 25: 0.01}  # of the budget, by side; larger boards get none
 _LARGEST_WITHOUT_PATTERN = 16  # search completes such a board before the pattern is found
 
 

@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+HIDE_EXTRAS = "import sys; sys.modules.update(dict.fromkeys(['ortools', 'pysat', 'dask', 'distributed']))"
+
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def printed_by(path, first_cell=""):
+    """Run a notebook on a token budget, in the test's own folder."""
+    notebook = nbformat.read(path, 4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(first_cell))
+    NotebookClient(notebook, timeout=500).execute(env=os.environ | {"PUZZLEKIT_QUICK": "1"})
+    return "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
+
+
+@each_notebook
+def test_it_runs_offline_without_the_extras(path):
+    printed = printed_by(path, HIDE_EXTRAS)
+    assert "Suite: lookalike" in printed or "trapezi" in path.name
+    assert ("skipping" in printed.lower()) == (path.name[0] in "356")
+
+
+def test_the_peers_join_in_when_installed():
+    assert "skipping" not in printed_by(NOTEBOOKS[2]).lower()
+
+
+def test_the_last_notebook_writes_a_submission(official):
+    printed_by(NOTEBOOKS[-1])
+    assert Path("submission.zip").is_file()
+
+
+@each_notebook
+def test_it_is_committed_small_and_with_clean_outputs(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert path.stat().st_size < 1_500_000
+    assert cells[0].metadata.tags == ["parameters"]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for output in (output for cell in cells for output in cell.outputs):
+        assert output.output_type != "error"
+        assert "application/vnd.jupyter.widget-view+json" not in output.get("data", {})
