@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.core import entrypoints, event
 
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 
 _LONG = 0.1  # seconds
 

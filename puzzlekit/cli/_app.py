@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from puzzlekit._errors import InputError, RuleError, StrategyError
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 from puzzlekit._version import __version__
 from puzzlekit.cli._add import add
 from puzzlekit.cli._check import check

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from puzzlekit._errors import Interrupted
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 from puzzlekit.cli._options import PROGRAM_HELP, STRATEGY_HELP, Paths, Results, Seconds, Steps, Suite, refuse_both
 from puzzlekit.cli._status import Status
 

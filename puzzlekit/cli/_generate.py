@@ -45,7 +45,7 @@ def generate(
       puzzlekit generate trapezi --size 20 --seed 7 | puzzlekit trapezi
       puzzlekit generate trapezi --holes 0.1 --random
     """
-    from puzzlekit.lab._files import require_writable, write_output
+    from puzzlekit._io.files import require_writable, write_output
 
     require_writable(output)
     if kind == Kind.SUDOKU:

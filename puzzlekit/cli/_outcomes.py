@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from puzzlekit._io.files import printable
 from puzzlekit.lab._batch import Outcome
 from puzzlekit.lab._boards import Listed
-from puzzlekit.lab._files import printable
 from puzzlekit.lab._suites import CASES, SUITES, as_testcase
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._rules import format_score

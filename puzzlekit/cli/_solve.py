@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from puzzlekit._core.machine import cores
 from puzzlekit._errors import InputError, Interrupted
-from puzzlekit._machine import cores
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 from puzzlekit.cli._options import PROGRAM_HELP, STRATEGY_HELP, Paths, Results, Seconds, Steps, Suite, refuse_both
 from puzzlekit.cli._status import Status
 
@@ -36,12 +36,12 @@ def solve(
       puzzlekit solve --suite scrambled --strategy search --seconds 60 --resume
       puzzlekit solve board.in --output board.out
     """
+    from puzzlekit._core.budget import MAX_THREADS
     from puzzlekit.cli._outcomes import Table, summary
     from puzzlekit.lab._batch import Batch
     from puzzlekit.lab._boards import Listed, read_for_output, usable_boards
     from puzzlekit.lab._store import Store
     from puzzlekit.lab._testcases import testcases
-    from puzzlekit.sudoku._budget import MAX_THREADS
     from puzzlekit.sudoku._strategy import Strategy
 
     refuse_both("--strategy", strategy, "--program", program)

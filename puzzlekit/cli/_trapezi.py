@@ -7,8 +7,8 @@ import typer
 
 import puzzlekit as pk
 from puzzlekit._errors import InputError, RuleError
-from puzzlekit._progress import notify
-from puzzlekit._text import read_text
+from puzzlekit._io.progress import notify
+from puzzlekit._io.text import read_text
 from puzzlekit.cli._status import Status
 
 _PICTURE_KINDS = (".png", ".svg", ".pdf")

@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from puzzlekit._checks import whole_number
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import whole_number
+from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit._errors import InputError, Interrupted, RuleError, StrategyError
-from puzzlekit._interrupts import reliable_interrupts
-from puzzlekit._progress import notify, progress_bar
+from puzzlekit._io.files import is_stream, write_output
+from puzzlekit._io.progress import notify, progress_bar
 from puzzlekit.lab._boards import Listed
-from puzzlekit.lab._files import is_stream, write_output
 from puzzlekit.lab._scoreboard import Row
 from puzzlekit.lab._store import Store
 from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._formats import BoardFile
 from puzzlekit.sudoku._result import Result
 from puzzlekit.sudoku._solve import solve
@@ -66,7 +66,7 @@ class Batch:
 
         def write(*latest: Result) -> None:
             answers = [result.board for result in (*results, *latest)]
-            write_output(output, file.format_answers(answers + file.boards[len(answers) :]).encode())
+            write_output(output, file.format_answers(b.cells for b in answers + file.boards[len(answers) :]).encode())
 
         with reliable_interrupts():
             try:

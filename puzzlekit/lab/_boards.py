@@ -8,10 +8,11 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from puzzlekit._errors import InputError
-from puzzlekit._progress import notify
-from puzzlekit.lab._files import require_writable
+from puzzlekit._io.files import require_writable
+from puzzlekit._io.progress import notify
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._formats import BoardFile, read_file
+from puzzlekit.sudoku._read import named
 from puzzlekit.sudoku._rules import is_valid, require_valid_clues
 
 Source: TypeAlias = str | Path | BoardLike
@@ -78,6 +79,7 @@ def _each_source(sources: Sources) -> list[Source]:
 def read_clues(path: str | Path) -> BoardFile:
     """The boards of a file, none of which has clues that clash."""
     file = read_file(path)
+    file.boards[:] = named(file.boards, file.name)
     for board, line in zip(file.boards, file.lines, strict=True):
         if not is_valid(board):
             require_valid_clues(Board(board.cells, f"{file.origin}, board at line {line}"))

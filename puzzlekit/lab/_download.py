@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from puzzlekit._errors import InputError
-from puzzlekit._progress import progress_bar
-from puzzlekit.lab._files import write_atomically
+from puzzlekit._io.files import write_atomically
+from puzzlekit._io.progress import progress_bar
 from puzzlekit.lab._folders import data_folder
 from puzzlekit.lab._suites import CASES, OFFICIAL
 from puzzlekit.lab._testcases import verified_input

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import RandomState
 
-from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._generate import full_board, keep_random_cells
 
 

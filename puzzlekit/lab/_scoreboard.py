@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from puzzlekit._errors import StoreError
-from puzzlekit.lab._files import from_cell, printable, to_cell
+from puzzlekit._io.files import from_cell, printable, to_cell
 from puzzlekit.sudoku._rules import format_score
 
 FORMAT = 1

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from puzzlekit._errors import RuleError
-from puzzlekit._progress import notify
-from puzzlekit.lab._files import UNFINISHED, locked, plain_name, reporting, write_atomically
+from puzzlekit._io.files import UNFINISHED, locked, plain_name, reporting, write_atomically
+from puzzlekit._io.progress import notify
 from puzzlekit.lab._scoreboard import SCORE_DECIMALS, Origin, Row, Scoreboard, format_scoreboard, parse_scoreboard
 from puzzlekit.lab._suites import SUITES
 from puzzlekit.sudoku._board import Board

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from puzzlekit._errors import InputError, StoreError
-from puzzlekit._progress import notify
+from puzzlekit._io.files import locked, plain_name, reporting, safe_name, write_atomically
+from puzzlekit._io.progress import notify
 from puzzlekit._version import __version__
 from puzzlekit.lab._boards import Listed
-from puzzlekit.lab._files import locked, plain_name, reporting, safe_name, write_atomically
 from puzzlekit.lab._folders import results_folder
 from puzzlekit.lab._scoreboard import COLUMNS, FORMAT, Origin, Row, refuse_newer
 from puzzlekit.lab._shelf import OTHER_BOARDS, STRATEGIES, Entry, Shelf, judged, read_if_there

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from puzzlekit.lab._files import require_writable, write_output
+from puzzlekit._io.files import require_writable, write_output
 from puzzlekit.lab._shelf import Entry
 from puzzlekit.lab._store import Store
 from puzzlekit.lab._suites import CASES, OFFICIAL

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from puzzlekit._errors import InputError
-from puzzlekit._progress import notify
-from puzzlekit._text import read_bytes
+from puzzlekit._io.progress import notify
+from puzzlekit._io.text import read_bytes
 from puzzlekit.lab._folders import data_folder
 from puzzlekit.lab._suites import CASES, LOOKALIKE, OFFICIAL, SCRAMBLED, Testcase, checked_suite
 from puzzlekit.sudoku._board import Board

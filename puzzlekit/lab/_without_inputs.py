@@ -1,11 +1,11 @@
 """What can be checked of stored outputs whose inputs are not at hand. Nothing is written."""
 
 from puzzlekit._errors import InputError, RuleError
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 from puzzlekit.lab._scoreboard import Row
 from puzzlekit.lab._shelf import Entry, Shelf, read_if_there, sha256
 from puzzlekit.lab._suites import CASES, OFFICIAL
-from puzzlekit.sudoku._board import order_of
+from puzzlekit.sudoku._cells import order_of
 from puzzlekit.sudoku._output import parse_output
 from puzzlekit.sudoku._rules import clashes, points
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from puzzlekit._checks import real_number
+from puzzlekit._core.checks import real_number
 from puzzlekit._errors import InputError
 from puzzlekit.lab import _intervals, _selection
 from puzzlekit.lab._experiments.experiment import Experiment

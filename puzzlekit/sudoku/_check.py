@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._formats import read_for_check
+from puzzlekit.sudoku._formats import read_for_check, stem
+from puzzlekit.sudoku._read import named
 from puzzlekit.sudoku._rules import is_valid
 
 
@@ -27,4 +28,4 @@ def check(path: str | Path) -> list[Verdict]:
 
     The file is read as the task's stream of numbers, with any line breaks, and failing that as `read_all` reads it.
     """
-    return [Verdict(board, is_valid(board)) for board in read_for_check(path)]
+    return [Verdict(board, is_valid(board)) for board in named(read_for_check(path), stem(path))]

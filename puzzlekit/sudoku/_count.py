@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from puzzlekit._checks import whole_number
-from puzzlekit._interrupts import reliable_interrupts
+from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
+from puzzlekit._core.checks import whole_number
+from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit.sudoku._board import BoardLike, as_board
-from puzzlekit.sudoku._budget import DEFAULT_SECONDS, Budget
+from puzzlekit.sudoku._kernels.tree import GOING, SOLUTIONS, explore, new_tree, steps_per_slice
 from puzzlekit.sudoku._rules import require_valid_clues
-from puzzlekit.sudoku._strategies.tree import GOING, SOLUTIONS, explore, new_tree, steps_per_slice
 
 _ENDLESS = 2**62
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from puzzlekit._errors import RuleError
-from puzzlekit._text import origin_of, read_bytes
-from puzzlekit.sudoku._board import Board, BoardLike, Cells, as_board
+from puzzlekit._io.text import origin_of, read_bytes
+from puzzlekit.sudoku._board import Board, BoardLike, as_board
+from puzzlekit.sudoku._cells import Cells
 
 
 def read_output(path: str | Path, board: BoardLike) -> Board:

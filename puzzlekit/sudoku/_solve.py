@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from puzzlekit._checks import whole_number
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import whole_number
+from puzzlekit._core.reports import Found, Impossible
+from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit._errors import InputError, Interrupted, RuleError
-from puzzlekit._interrupts import reliable_interrupts
-from puzzlekit._progress import progress_bar
+from puzzlekit._io.progress import progress_bar
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
-from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._result import Result
 from puzzlekit.sudoku._rules import format_score, points, require_valid_clues, score
 from puzzlekit.sudoku._strategies import BUILT_IN
-from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion
 from puzzlekit.sudoku._strategy import Strategy, StrategyLike
 
 _CHECKPOINT_SECONDS = 20.0
@@ -60,12 +60,12 @@ def _drive(
 ) -> None:
     clues, budget, next_checkpoint = best.clues, best.budget, _CHECKPOINT_SECONDS
     with reliable_interrupts() as check_interrupt, progress_bar(clues.name, progress) as bar, closing(reports):
-        budget._restart_clock()  # the first bar takes a while to set up
+        budget._meter.started += budget._meter.seconds  # the first bar takes a while to set up
         while best.wants_more() and best.take_next(reports):
             check_interrupt()
             bar.show(budget.spent, f"score {format_score(points(clues.empty, best.empty), 3)}")
-            if checkpoint and budget._elapsed() >= next_checkpoint:
-                next_checkpoint = budget._elapsed() + _CHECKPOINT_SECONDS
+            if checkpoint and budget._meter.seconds >= next_checkpoint:
+                next_checkpoint = budget._meter.seconds + _CHECKPOINT_SECONDS
                 checkpoint(best.judged())
 
 
@@ -114,7 +114,7 @@ class _Best:
             report = next(reports)
         except StopIteration:
             return False
-        if isinstance(report, NoCompletion):
+        if isinstance(report, Impossible):
             self.impossible = True
         elif isinstance(report, Found):
             self._offer(*report)
@@ -129,7 +129,7 @@ class _Best:
         empty = cells.size - int(np.count_nonzero(cells))
         if empty < self.empty:
             self.found = Found(cells.copy(), method)
-            self.history.append((self.budget._elapsed(), empty))
+            self.history.append((self.budget._meter.seconds, empty))
 
     def _board(self, report: Any) -> Board:
         try:
@@ -138,8 +138,8 @@ class _Best:
             raise RuleError(f"{self.strategy} gave something that is not a board: {error}") from None
 
     def judged(self) -> Result:
-        seconds = self.budget._elapsed()
-        board = Board(self.found.cells, self.clues.name, clues=self.clues)
+        seconds = self.budget._meter.seconds
+        board = Board(self.found.answer, self.clues.name, clues=self.clues)
         try:
             score(self.clues, board)
         except RuleError as error:

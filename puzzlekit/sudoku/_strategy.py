@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from puzzlekit._core.budget import Budget
+from puzzlekit._cover.peers import PEERS, require_peer
 from puzzlekit._errors import InputError
-from puzzlekit._peers import PEERS, require_peer
-from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategies import BUILT_IN
 from puzzlekit.sudoku._strategies.program import run_program
 

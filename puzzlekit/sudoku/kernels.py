@@ -9,10 +9,10 @@ from puzzlekit._jit import random as _random
 from puzzlekit._jit.compiler import open_kernel as kernel
 from puzzlekit._jit.random import Random, new_random
 from puzzlekit.sudoku._board import BoardLike, as_board
+from puzzlekit.sudoku._kernels import options as _options
+from puzzlekit.sudoku._kernels import packing as _packing
+from puzzlekit.sudoku._kernels.packing import CELL, Need, Option, Packing
 from puzzlekit.sudoku._rules import require_valid_clues
-from puzzlekit.sudoku._strategies import options as _options
-from puzzlekit.sudoku._strategies import packing as _packing
-from puzzlekit.sudoku._strategies.packing import CELL, Need, Option, Packing
 
 __all__ = [
     "empty_cells",

@@ -1,8 +1,8 @@
 """The checker for anyone's answer."""
 
-from puzzlekit._checks import real_number
+from puzzlekit._core.checks import real_number
 from puzzlekit._errors import InputError, RuleError
-from puzzlekit._text import clean
+from puzzlekit._io.text import clean
 from puzzlekit.trapezi._puzzle import IMPOSSIBLE, Puzzle, Tiling, require_puzzle
 from puzzlekit.trapezi._text import Alphabet, filled_lines, read_rows
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from puzzlekit._checks import real_number, whole_number
+from puzzlekit._core.checks import real_number, whole_number
 from puzzlekit.trapezi._geometry import MAX_SIZE, Hexagon, Mask, Table, hexagon, possible_pieces
 from puzzlekit.trapezi._puzzle import Puzzle
 

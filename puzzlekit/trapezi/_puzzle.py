@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from puzzlekit._checks import whole_number
+from puzzlekit._core.checks import whole_number
 from puzzlekit._errors import InputError
 from puzzlekit.trapezi._geometry import MAX_SIZE, Mask, hexagon
 from puzzlekit.trapezi._rules import COLOURS, require_tiling

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from puzzlekit._checks import real_number, whole_number
+from puzzlekit._core.checks import real_number, whole_number
+from puzzlekit._core.signals import reliable_interrupts
+from puzzlekit._cover.peers import PEERS, require_peer
 from puzzlekit._errors import InputError, Interrupted
-from puzzlekit._interrupts import reliable_interrupts
+from puzzlekit._io.progress import progress_bar
 from puzzlekit._jit.clock import now
-from puzzlekit._peers import PEERS, require_peer
-from puzzlekit._progress import progress_bar
 from puzzlekit.trapezi._geometry import hexagon
 from puzzlekit.trapezi._kernels.colouring import colour
 from puzzlekit.trapezi._puzzle import Puzzle, Tiling, require_puzzle

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from puzzlekit._cover.peers import PEERS, ask_peer, require_memory
 from puzzlekit._jit.random import new_random
-from puzzlekit._peers import PEERS, ask_peer, require_memory
 from puzzlekit.trapezi._geometry import Table, hexagon, possible_pieces
 from puzzlekit.trapezi._kernels.colouring import colour
 from puzzlekit.trapezi._kernels.counting import span

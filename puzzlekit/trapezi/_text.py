@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._errors import InputError
-from puzzlekit._text import clean, read_text
+from puzzlekit._io.text import clean, read_text
 from puzzlekit.trapezi._geometry import MAX_SIZE, row_lengths
 from puzzlekit.trapezi._puzzle import Puzzle
 

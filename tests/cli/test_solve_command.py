@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 import puzzlekit as pk
+from puzzlekit._core.reports import Impossible
 from puzzlekit.cli import main as cli_main
 from puzzlekit.cli._options import STRATEGY_HELP
 from puzzlekit.cli._outcomes import Table, summary
 from puzzlekit.lab._batch import Outcome
-from puzzlekit.sudoku._strategies.protocol import NoCompletion
 from puzzlekit.sudoku._strategy import STRATEGIES
 from tests.judges.sudoku_judge import judge
 from tests.lab.stores import CLUES, answer, only
@@ -109,7 +109,7 @@ def test_in_a_folder_the_other_files_are_solved(main):
     ],
 )
 def test_bad_options_fail_before_any_work(main, options, message, monkeypatch):
-    monkeypatch.setattr("puzzlekit._checks.find_spec", lambda _: None)
+    monkeypatch.setattr("puzzlekit._core.checks.find_spec", lambda _: None)
     monkeypatch.setattr("puzzlekit.lab._batch.solve", lambda *_, **__: pytest.fail("work was started"))
     status, out, err = main("solve", *options.split())
     assert (status, out, len(err.splitlines())) == (2, "", 1) and message in err
@@ -128,7 +128,7 @@ def test_a_program_is_a_strategy_with_its_own_best(main):
 
 def test_a_nearly_full_board_never_reads_as_solved(capsys):
     def all_but_one(clues, rng, budget):
-        yield NoCompletion()
+        yield Impossible()
         cells = pk.sudoku.generate(10, 1.0).cells.copy()
         cells[0, 0] = 0
         yield cells

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
+from puzzlekit._io.files import from_cell, locked, safe_name, to_cell, write_atomically, write_output
 from puzzlekit.lab import _files
-from puzzlekit.lab._files import from_cell, locked, safe_name, to_cell, write_atomically, write_output
 from puzzlekit.lab._folders import data_folder, results_folder
 
 AWKWARD = st.text() | st.text("./\\'=+-@ \t\r\n\0a\udc80") | st.text("𝐀", min_size=200)  # noqa: RUF001

@@ -117,7 +117,7 @@ def test_a_second_ctrl_c_does_not_cut_into_the_save(monkeypatch):
         return add(*arguments, **options)
 
     add = pk.lab.Store._add
-    monkeypatch.setattr("puzzlekit._interrupts._GRACE", 600)
+    monkeypatch.setattr("puzzlekit._core.signals._GRACE", 600)
     monkeypatch.setattr(pk.lab.Store, "_add", pressed_again)
     with pytest.raises(pk.Interrupted):
         pk.lab.solve(CLUES, impatient)

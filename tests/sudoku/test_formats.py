@@ -313,7 +313,7 @@ def test_a_mutated_file_gives_boards_or_our_error(data, edits):
 def test_names_and_lines():
     assert pk.sudoku.read(INPUTS / "good" / "titled.in").name == "titled"
     file = read_file(INPUTS / "good" / "stream.in")
-    assert [board.name for board in file.boards] == ["stream#1", "stream#2", "stream#3"]
+    assert [board.name for board in pk.sudoku.read_all(file.origin)] == ["stream#1", "stream#2", "stream#3"]
     assert file.lines == [1, 7, 17]
     assert pickle.loads(pickle.dumps(file)) == file
     with pytest.raises(pk.InputError, match=r"3 boards .*read_all"):

@@ -39,7 +39,7 @@ def test_the_driver_stops_at_a_full_board():
 
 def test_a_budget_in_seconds_ends_a_strategy_that_never_looks_at_it(monkeypatch):
     time = [0]
-    monkeypatch.setattr("puzzlekit.sudoku._budget.now", lambda: time[0])
+    monkeypatch.setattr("puzzlekit._core.budget.now", lambda: time[0])
 
     def idle(clues, rng, budget):
         while True:

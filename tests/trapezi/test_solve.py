@@ -192,6 +192,6 @@ def test_text_is_not_a_puzzle():
 
 
 def test_a_missing_extra(monkeypatch):
-    monkeypatch.setattr("puzzlekit._checks.find_spec", lambda _: None)
+    monkeypatch.setattr("puzzlekit._core.checks.find_spec", lambda _: None)
     with pytest.raises(pk.InputError, match="'peers' extra"):
         solve(generate(1), strategy="sat")

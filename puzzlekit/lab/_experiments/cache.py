@@ -6,10 +6,10 @@ A file is written whole and named by its run's key, so writers need no lock.
 import json
 from pathlib import Path
 
-from puzzlekit._progress import notify
+from puzzlekit._io.files import reporting, write_atomically
+from puzzlekit._io.progress import notify
 from puzzlekit.lab._experiments.fingerprint import short_hash
 from puzzlekit.lab._experiments.job import Job, Outcome
-from puzzlekit.lab._files import reporting, write_atomically
 
 _FOLDER = ".runs-1"  # with the format's version, so that releases never read or replace each other's files
 

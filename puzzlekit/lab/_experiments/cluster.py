@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 from distributed import Client, get_worker
 
 from puzzlekit._errors import InputError
-from puzzlekit._progress import notify
+from puzzlekit._io.progress import notify
 from puzzlekit.lab._experiments.job import Job, Outcome, failure, perform
 
 _POLL = 0.05  # seconds

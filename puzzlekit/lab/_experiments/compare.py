@@ -9,10 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from puzzlekit._checks import require_extra, whole_number
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import require_extra, whole_number
+from puzzlekit._core.machine import cores
 from puzzlekit._errors import Interrupted
-from puzzlekit._machine import cores
-from puzzlekit._progress import notify, progress_bar
+from puzzlekit._io.files import plain_name
+from puzzlekit._io.progress import notify, progress_bar
 from puzzlekit.lab._boards import Sources
 from puzzlekit.lab._experiments import cache, tables
 from puzzlekit.lab._experiments.experiment import POINT_COLUMNS, RUN_COLUMNS, Experiment
@@ -20,9 +22,7 @@ from puzzlekit.lab._experiments.fingerprint import short_hash
 from puzzlekit.lab._experiments.job import Job, Outcome
 from puzzlekit.lab._experiments.local import run_locally
 from puzzlekit.lab._experiments.plan import Plan, Strategies, make_plan
-from puzzlekit.lab._files import plain_name
 from puzzlekit.lab._store import Store
-from puzzlekit.sudoku._budget import Budget
 
 DEFAULT_STRATEGIES = ("search", "auto")
 

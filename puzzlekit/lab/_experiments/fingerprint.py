@@ -23,7 +23,7 @@ from puzzlekit.sudoku._strategy import Strategy
 CACHED_FUNCTION = type(functools.cache(len))
 
 _KIT = Path(__file__).parents[2]
-_SOLVER = ("sudoku", "_jit", "_peers")
+_SOLVER = ("sudoku", "_jit", "_cover")
 _LIBRARIES = (str(_KIT), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _CLASS_BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__module__"}
 

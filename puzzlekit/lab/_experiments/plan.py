@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from puzzlekit._checks import whole_number
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import whole_number
 from puzzlekit._errors import InputError
 from puzzlekit.lab._boards import Sources, gather
 from puzzlekit.lab._experiments.fingerprint import Fingerprint, short_hash, solver_source
@@ -15,7 +16,6 @@ from puzzlekit.lab._experiments.parcel import pack
 from puzzlekit.lab._suites import as_testcase
 from puzzlekit.lab._testcases import testcases
 from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._budget import Budget
 from puzzlekit.sudoku._strategy import Strategy, StrategyLike
 
 Strategies: TypeAlias = StrategyLike | Iterable[StrategyLike | Iterable[StrategyLike]]

@@ -9,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from puzzlekit._errors import InputError, StoreError
-from puzzlekit._progress import notify
+from puzzlekit._io.files import from_cell, locked, reporting, safe_name, to_cell, write_atomically
+from puzzlekit._io.progress import notify
 from puzzlekit.lab._experiments.experiment import POINT_COLUMNS, RUN_COLUMNS, Experiment
-from puzzlekit.lab._files import from_cell, locked, reporting, safe_name, to_cell, write_atomically
 from puzzlekit.lab._folders import results_folder
 
 FORMAT = 1

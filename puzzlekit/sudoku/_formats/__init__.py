@@ -9,6 +9,6 @@
 `Fault`: it never guesses.
 """
 
-from puzzlekit.sudoku._formats.reader import BoardFile, parse, read, read_all, read_file, read_for_check
+from puzzlekit.sudoku._formats.reader import BoardFile, parse_cells, read_file, read_for_check, stem
 
-__all__ = ["BoardFile", "parse", "read", "read_all", "read_file", "read_for_check"]
+__all__ = ["BoardFile", "parse_cells", "read_file", "read_for_check", "stem"]

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._formats.cells import BLANKS, LETTERS, MINUS_ONE, NUMBERS, VALUE_OF, Fault, Row, Style, word_of
 from puzzlekit.sudoku._formats.shapes import Draft
 

@@ -8,7 +8,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from puzzlekit.sudoku._board import MAX_ORDER
+from puzzlekit.sudoku._cells import MAX_ORDER
 
 NO_TEXT = " "  # a spreadsheet's cell with nothing in it
 MINUS_ONE = "~"  # the literature's mark for empty

@@ -1,4 +1,4 @@
-"""The reader's entry points, which run its steps and name the boards."""
+"""The reader's entry points, which run its steps."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from puzzlekit._errors import InputError
-from puzzlekit._text import clean, decode, origin_of, read_bytes
-from puzzlekit.sudoku._board import Board
+from puzzlekit._io.text import clean, decode, origin_of, read_bytes
+from puzzlekit.sudoku._cells import Cells, checked_cells, rows_of
 from puzzlekit.sudoku._formats.alphabets import alphabet_of, values_of
 from puzzlekit.sudoku._formats.arrays import NPY_MARK, load_npy
 from puzzlekit.sudoku._formats.blocks import blocks
@@ -28,8 +28,8 @@ class _OneLine(NamedTuple):
     words: list[str]  # for 0, 1, 2...
     separator: str
 
-    def format(self, board: Board) -> str:
-        return self.separator.join(map(self.words.__getitem__, board.cells.ravel().tolist())) + "\n"
+    def format(self, cells: Cells) -> str:
+        return self.separator.join(map(self.words.__getitem__, cells.ravel().tolist())) + "\n"
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,17 @@ class BoardFile:
     """The boards of one file, the line where each starts, and what to call the file in a message."""
 
     origin: str
-    boards: list[Board]
+    name: str
+    boards: list[Cells]
     lines: list[int]
     _layouts: Sequence[_OneLine | None]
 
-    def format_answers(self, boards: Iterable[Board]) -> str:
+    def format_answers(self, boards: Iterable[Cells]) -> str:
         """An answer for each board in turn: a line in the file's alphabet for a one-line puzzle, else its rows."""
         pairs = zip(boards, self._layouts, strict=False)  # an interrupted run answers only the first few
-        return "".join(layout.format(board) if layout else str(board) for board, layout in pairs)
+        return "".join(layout.format(board) if layout else rows_of(board) for board, layout in pairs)
 
-    def only(self) -> Board:
+    def only(self) -> Cells:
         """The board of a file that must hold just one."""
         if len(self.boards) > 1:
             raise InputError(
@@ -56,20 +57,8 @@ class BoardFile:
         return self.boards[0]
 
 
-def read(path: str | Path) -> Board:
-    """The one board in a file of any format, named after the file. Its clues may clash."""
-    return read_file(path).only()
-
-
-def read_all(path: str | Path) -> list[Board]:
-    """Every board in a file of any format. The third of several in `top95.txt` is named `top95#3`."""
-    return read_file(path).boards
-
-
-def parse(text: str) -> Board:
-    """The one board in `text`, in any format that `read` knows."""
-    if not isinstance(text, str):
-        raise InputError(f"parse takes text, not a {type(text).__name__}; pk.sudoku.read takes a file's path")
+def parse_cells(text: str) -> Cells:
+    """The one board in `text`."""
     return _from_text(clean(text), "the text", "board").only()
 
 
@@ -78,21 +67,21 @@ def read_file(path: str | Path) -> BoardFile:
     return _from_bytes(read_bytes(path), path)
 
 
-def read_for_check(path: str | Path) -> list[Board]:
+def read_for_check(path: str | Path) -> list[Cells]:
     """The boards in a file, read as the checker task's stream of numbers if it is one, and else as `read_all` does."""
     data = read_bytes(path)
     if not data.startswith(NPY_MARK):
         text, origin = decode(data, origin_of(path))
         with _faults_in(origin):
             if squares := token_boards(text, MAX_BOARDS):
-                return _named(squares, _stem(path))
+                return squares
     return _from_bytes(data, path).boards
 
 
 def _from_bytes(data: bytes, path: str | Path) -> BoardFile:
     if data.startswith(NPY_MARK):
-        return _from_npy(data, origin_of(path), _stem(path))
-    return _from_text(*decode(data, origin_of(path)), _stem(path))
+        return _from_npy(data, origin_of(path), stem(path))
+    return _from_text(*decode(data, origin_of(path)), stem(path))
 
 
 def _from_text(text: str, origin: str, name: str) -> BoardFile:
@@ -111,7 +100,7 @@ def _from_text(text: str, origin: str, name: str) -> BoardFile:
     if not squares:
         advice = "; to read a file, use pk.sudoku.read" if origin == "the text" else ""
         raise InputError(f"{origin} holds no board: expected rows of numbers, or a puzzle on each line{advice}")
-    return BoardFile(origin, _named(squares, name), lines, layouts)
+    return BoardFile(origin, name, squares, lines, layouts)
 
 
 def _from_npy(data: bytes, origin: str, name: str) -> BoardFile:
@@ -122,10 +111,10 @@ def _from_npy(data: bytes, origin: str, name: str) -> BoardFile:
     is_stack = array.ndim == 3 and array.size > 0
     _require_count(len(array) if is_stack else 1, origin)
     try:
-        boards = _named(list(array) if is_stack else [array], name)
+        boards = [checked_cells(cells) for cells in (array if is_stack else [array])]
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
-    return BoardFile(origin, boards, [1] * len(boards), [None] * len(boards))
+    return BoardFile(origin, name, boards, [1] * len(boards), [None] * len(boards))
 
 
 def _require_count(boards: int, origin: str) -> None:
@@ -133,12 +122,8 @@ def _require_count(boards: int, origin: str) -> None:
         raise InputError(f"{origin}: more than the limit of {MAX_BOARDS:,} boards; split it")
 
 
-def _stem(path: str | Path) -> str:
+def stem(path: str | Path) -> str:
     return "stdin" if str(path) == "-" else Path(path).stem
-
-
-def _named(squares: Sequence[NDArray[Any]], name: str) -> list[Board]:
-    return [Board(cells, f"{name}#{index}" if len(squares) > 1 else name) for index, cells in enumerate(squares, 1)]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from puzzlekit.sudoku._board import MAX_ORDER
+from puzzlekit.sudoku._cells import MAX_ORDER
 from puzzlekit.sudoku._formats import sheets
 from puzzlekit.sudoku._formats.blocks import Block
 from puzzlekit.sudoku._formats.cells import BLANKS, NUMBERS, VALUE_OF, Fault, Row, Style, word_of

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from puzzlekit.sudoku._board import MAX_ORDER, Cells
+from puzzlekit.sudoku._cells import MAX_ORDER, Cells
 from puzzlekit.sudoku._formats.cells import Fault
 
 _NOT_SMALL_INTEGERS = re.compile(r"[^0-9 \t\n-]|[0-9]{5}|\b0[0-9]{3}|-(?![0-9])|[0-9]-")

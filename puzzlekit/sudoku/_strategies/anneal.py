@@ -7,18 +7,18 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from puzzlekit._checks import real_number
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._budget import Budget
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import real_number
+from puzzlekit._core.reports import Found, Reports
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.merge import absorb
+from puzzlekit.sudoku._kernels.options import count_options, options_per_cell
+from puzzlekit.sudoku._kernels.packing import CELL, copy_packing, new_packing
+from puzzlekit.sudoku._kernels.walk import Walker, new_walker, walk
 from puzzlekit.sudoku._strategies.greedy import greedy
-from puzzlekit.sudoku._strategies.merge import absorb
-from puzzlekit.sudoku._strategies.odds import fit_factors
-from puzzlekit.sudoku._strategies.options import count_options, options_per_cell
-from puzzlekit.sudoku._strategies.packing import CELL, copy_packing, new_packing
-from puzzlekit.sudoku._strategies.protocol import Found, Run
 from puzzlekit.sudoku._strategies.schedule import Schedule, fit_schedule
+from puzzlekit.sudoku._strategies.sinkhorn import fit_factors
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
-from puzzlekit.sudoku._strategies.walk import Walker, new_walker, walk
 
 _SLICE = 100_000  # steps, up to order 22; wider bitsets get fewer
 _SLICES_APART = 4
@@ -35,7 +35,7 @@ def anneal(
     hold: Annotated[float | None, partial(real_number, high=1)] = None,
     bias: Annotated[float | None, partial(real_number, high=1.5)] = None,
     tilt: Annotated[float | None, partial(real_number, high=10)] = None,
-) -> Run:
+) -> Reports:
     """Meet one unmet need at each step, and evict what stands in the way: mostly one placement, rarely two.
 
     `heat` multiplies the fitted rate of evicting two, which is kept for a share `hold` of the budget and then falls.
@@ -62,14 +62,14 @@ def anneal(
         yield from side_by_side([_cool(walker, schedule, budget.part(1)) for walker in walkers])
 
 
-def _cool(walker: Walker, schedule: Schedule, budget: Budget) -> Run:
+def _cool(walker: Walker, schedule: Schedule, budget: Budget) -> Reports:
     record = walker.best.size + 1
     for steps in budget.slices(_SLICE * 8 // max(8, len(walker.width))):
         before, record = record, walk(walker, steps, schedule.uphill(budget.spent), record)
         yield Found(walker.best, "anneal") if record < before else None
 
 
-def _cool_together(walkers: list[Walker], schedule: Schedule, budget: Budget) -> Run:
+def _cool_together(walkers: list[Walker], schedule: Schedule, budget: Budget) -> Reports:
     """Every few slices, pool what the walkers have gained, and let them all go on from there."""
     runs, (leader, *others) = [_cool(walker, schedule, budget) for walker in walkers], walkers
     while budget.spent < 1:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
-from puzzlekit._checks import real_number, whole_number
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.options import options_per_cell
-from puzzlekit.sudoku._strategies.packing import new_packing
-from puzzlekit.sudoku._strategies.protocol import Found, Run
-from puzzlekit.sudoku._strategies.repair import mend, new_repair, without_clashes
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import real_number, whole_number
+from puzzlekit._core.reports import Found, Reports
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.options import options_per_cell
+from puzzlekit.sudoku._kernels.packing import new_packing
+from puzzlekit.sudoku._kernels.repair import mend, new_repair, without_clashes
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 
 _OPTIONS_PER_SLICE = 500_000
@@ -26,7 +26,7 @@ def min_conflicts(
     raising: Annotated[float, partial(real_number, high=1)] = 0.1,
     memory: Annotated[int, partial(whole_number, low=1, high=10**6)] = 25,
     tabu: Annotated[int, partial(whole_number, high=10**6)] = 2,
-) -> Run:
+) -> Reports:
     """Fill every cell, then change one at a time to meet an unmet need, unless that leaves more weight unmet.
 
     Failing that, the need's weight rises with probability `raising`. Only the last `memory` raises count.
@@ -35,7 +35,7 @@ def min_conflicts(
     fixed = new_packing(clues)
     size = round(_OPTIONS_PER_SLICE / (4 + options_per_cell(fixed)))
 
-    def repair_and_erase(rng: np.random.Generator) -> Run:
+    def repair_and_erase(rng: np.random.Generator) -> Reports:
         repair, fewest = new_repair(fixed, clues if start is None else start, rng, memory), np.inf
         for steps in budget.slices(size):
             unmet = mend(repair, steps, raising, tabu)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._budget import Budget
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.reports import Found, Reports
+from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._rules import is_valid
-from puzzlekit.sudoku._strategies.protocol import Found, Run
 
 Matrix = NDArray[np.int64]
 
@@ -35,7 +35,7 @@ class Group(NamedTuple):
         return math.prod(self.orders.tolist())
 
 
-def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Run:
+def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
     """Recover an addition table from the clues and write it down. Fills nothing if there is none.
 
     A step is one pass over the clues, or one table tried.
@@ -44,7 +44,7 @@ def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Run:
         yield report
 
 
-def _recover(clues: Cells, rng: np.random.Generator) -> Run:
+def _recover(clues: Cells, rng: np.random.Generator) -> Reports:
     side = len(clues)
     rows, columns = np.nonzero(clues)
     if not len(rows):

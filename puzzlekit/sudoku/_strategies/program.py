@@ -4,17 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from puzzlekit._child import child_process
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.child import child_process
 from puzzlekit._errors import RuleError, StrategyError
-from puzzlekit.sudoku._board import Board, Cells
-from puzzlekit.sudoku._budget import Budget
+from puzzlekit.sudoku._board import Board
+from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._output import parse_output
 
 _GRACE = 1.0  # seconds past the deadline, and a tenth of the budget, for the program to start and to print
 
 
 def run_program(clues: Cells, rng: np.random.Generator, budget: Budget, *, command: tuple[str, ...]) -> Cells:
-    """Run `command` on the clues, and read its answer as strictly as the contest does.
+    """Reports `command` on the clues, and read its answer as strictly as the contest does.
 
     It is a plain function, because the driver would drop a generator at the deadline, before the program has printed.
     """
@@ -23,7 +24,7 @@ def run_program(clues: Cells, rng: np.random.Generator, budget: Budget, *, comma
     seed = rng.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
     with child_process(name, _filled_in(command, seconds, seed), Board(clues).as_input().encode()) as child:
         while child.is_running():
-            if budget._elapsed() > deadline:
+            if budget._meter.seconds > deadline:
                 raise StrategyError(
                     f"{name} was given {seconds:g} s, and was ended after {deadline:g} s with no answer"
                 )

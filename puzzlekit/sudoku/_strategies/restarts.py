@@ -8,15 +8,15 @@ from typing import Annotated
 
 import numpy as np
 
-from puzzlekit._checks import whole_number
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import whole_number
+from puzzlekit._core.reports import Found, Impossible, Report, Reports
 from puzzlekit._jit.luby import luby
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._budget import Budget
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.tally import copy_tally, new_tally
+from puzzlekit.sudoku._kernels.tree import EXHAUSTED, GOING, STEPS, explore, new_tree, steps_per_slice
 from puzzlekit.sudoku._strategies.greedy import greedy
-from puzzlekit.sudoku._strategies.protocol import Found, NoCompletion, Report, Run
-from puzzlekit.sudoku._strategies.tally import copy_tally, new_tally
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
-from puzzlekit.sudoku._strategies.tree import EXHAUSTED, GOING, STEPS, explore, new_tree, steps_per_slice
 
 _PATIENCE = 300
 _LAST_SLICES = 100  # of descents without backtracking, for a good filling of a board that has no completion
@@ -28,7 +28,7 @@ def restarts(
     budget: Budget,
     *,
     patience: Annotated[int, partial(whole_number, low=1, high=10**12)] = _PATIENCE,
-) -> Run:
+) -> Reports:
     """Search depth first, and start again after `patience` failures times the next term of Luby's sequence.
 
     Soon after it has proved that there is no completion, it ends. A step is one placement.
@@ -38,7 +38,7 @@ def restarts(
     with closing(reports):
         for report in reports:
             yield report
-            if isinstance(report, NoCompletion):
+            if isinstance(report, Impossible):
                 break
         else:
             return
@@ -53,10 +53,10 @@ def backtrack(
     root = cache(partial(new_tally, clues))  # most small boards never need it
     for steps in budget.slices(steps_per_slice(len(clues))):
         outcome = explore(tree, steps, patience * luby(run), 1)
-        budget._refund(steps - int(tree.counters[STEPS]))
+        budget.refund(steps - int(tree.counters[STEPS]))
         yield Found(tree.tally.packing.cells, "restarts")
         if outcome == EXHAUSTED:
-            yield NoCompletion()
+            yield Impossible()
             return False
         if outcome != GOING:
             copy_tally(root(), tree.tally)

@@ -7,10 +7,10 @@ from threading import Event
 
 import numpy as np
 
-from puzzlekit._machine import cores
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._budget import Budget
-from puzzlekit.sudoku._strategies.protocol import Found, Report, Run
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.machine import cores
+from puzzlekit._core.reports import Found, Report, Reports
+from puzzlekit.sudoku._cells import Cells
 
 _MOST_CELLS = 16 * 400**2  # in all threads' boards together: sixteen of order 20 take about 150 MB
 
@@ -21,7 +21,7 @@ def thread_rngs(clues: Cells, rng: np.random.Generator, budget: Budget) -> list[
     return [rng, *rng.spawn(threads - 1)]
 
 
-def side_by_side(runs: Sequence[Iterator[Report]]) -> Run:
+def side_by_side(runs: Sequence[Iterator[Report]]) -> Reports:
     """Advance the first run in this thread and each other in a thread of its own, and pass on the reports.
 
     No thread waits for another between slices, so each stays on its core, where its tables are in the cache. The
@@ -37,7 +37,7 @@ def side_by_side(runs: Sequence[Iterator[Report]]) -> Run:
     def advance(run: Iterator[Report]) -> None:
         for report in run:
             if report is not None:
-                news.append(Found(report.cells.copy(), report.method) if isinstance(report, Found) else report)
+                news.append(Found(report.answer.copy(), report.method) if isinstance(report, Found) else report)
             if stop.is_set():
                 return
 

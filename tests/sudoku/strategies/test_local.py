@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.sudoku._strategies import merge, repair, threads
-from puzzlekit.sudoku._strategies.packing import new_packing
+from puzzlekit.sudoku._kernels import merge, repair
+from puzzlekit.sudoku._kernels.packing import new_packing
+from puzzlekit.sudoku._strategies import threads
 from puzzlekit.sudoku._strategies.schedule import fit_schedule
 from tests.sudoku import naive
 

@@ -5,9 +5,10 @@ from hypothesis import given
 
 from puzzlekit._jit.luby import luby
 from puzzlekit.sudoku import Budget, kernels
-from puzzlekit.sudoku._strategies import odds, options, walk
-from puzzlekit.sudoku._strategies.cover import cover_of
-from puzzlekit.sudoku._strategies.packing import NONE, Need, new_packing
+from puzzlekit.sudoku._kernels import options, walk
+from puzzlekit.sudoku._kernels.cover import cover_of
+from puzzlekit.sudoku._kernels.packing import NONE, Need, new_packing
+from puzzlekit.sudoku._strategies.sinkhorn import fit_factors
 from tests.sudoku import naive
 
 WIDE = [naive.cut(9, 0.6), naive.cut(12, 0.8)]  # bands that straddle two words; a word of padding
@@ -82,7 +83,7 @@ def test_the_cover_lists_each_free_option_under_its_four_needs(cells):
 def test_fitted_odds_add_up_to_about_one_for_every_need():
     cells = naive.cut(5, 0.35)
     packing = new_packing(cells)
-    fitting = odds.fit_factors(packing, options.options_per_cell(packing), Budget(steps=10**9))
+    fitting = fit_factors(packing, options.options_per_cell(packing), Budget(steps=10**9))
     with pytest.raises(StopIteration) as ended:
         while True:
             next(fitting)

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.options import count_free, next_free, nth_free, option_of
-from puzzlekit.sudoku._strategies.packing import (
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.options import count_free, next_free, nth_free, option_of
+from puzzlekit.sudoku._kernels.packing import (
     CELL,
     NONE,
     ROW,

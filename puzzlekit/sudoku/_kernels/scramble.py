@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from puzzlekit._jit import clock  # noqa: F401  (it announces compilation)
 from puzzlekit._jit.compiler import kernel
 from puzzlekit._jit.random import Random, below
-from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._cells import Cells
 
 _ROUNDS = 6
 _NOBODY = -1

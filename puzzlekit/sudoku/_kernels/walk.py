@@ -8,10 +8,10 @@ from puzzlekit._jit.bits import Words
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
 from puzzlekit._jit.vectors import Vector, Width, is_empty, load, nth, size
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.odds import Factors, odds_of
-from puzzlekit.sudoku._strategies.options import blockers, listed_option
-from puzzlekit.sudoku._strategies.packing import (
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.odds import Factors, odds_of
+from puzzlekit.sudoku._kernels.options import blockers, listed_option
+from puzzlekit.sudoku._kernels.packing import (
     CELL,
     COLUMN,
     COLUMN_SEGMENT,

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from puzzlekit._checks import real_number, whole_number
-from puzzlekit.sudoku._board import MAX_ORDER, Board, Cells
-from puzzlekit.sudoku._generate.scramble import scramble
+from puzzlekit._core.checks import real_number, whole_number
+from puzzlekit.sudoku._board import Board
+from puzzlekit.sudoku._cells import MAX_ORDER, Cells
+from puzzlekit.sudoku._kernels.scramble import scramble
 
 
 def generate(order: int, clues: float = 0.5, *, seed: int = 0, scrambled: bool = False) -> Board:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.options import count_free, next_free, option_of
-from puzzlekit.sudoku._strategies.packing import (
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.options import count_free, next_free, option_of
+from puzzlekit.sudoku._kernels.packing import (
     BOX,
     NONE,
     Need,

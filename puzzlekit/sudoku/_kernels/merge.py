@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.packing import NONE, Packing, force, index_of, needs_of, option_in
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.packing import NONE, Packing, force, index_of, needs_of, option_in
 
 Places = NDArray[np.intp]  # [node]: row, column
 

@@ -13,13 +13,13 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from puzzlekit._checks import require_extra
-from puzzlekit._child import child_process
+from puzzlekit._core.checks import require_extra
+from puzzlekit._core.child import child_process
 from puzzlekit._errors import InputError
 
 PEERS = {"cp-sat": "ortools", "sat": "pysat"}  # and the module that each one imports
 _BYTES_PER_OPTION = 4000  # a round figure above what either peer takes once it is searching
-_WORKER = Path(__file__).with_name("_worker.py")
+_WORKER = Path(__file__).with_name("peer_process.py")
 
 
 class Verdict(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from puzzlekit._jit.bits import lowest, population, without_lowest, word_of
 from puzzlekit._jit.compiler import inline, kernel
-from puzzlekit.sudoku._strategies.packing import (
+from puzzlekit.sudoku._kernels.packing import (
     BOX,
     BOX_VALUES,
     BOXED_COLUMNS,

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import kernel
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.options import count_options, listed_option, next_free
-from puzzlekit.sudoku._strategies.packing import CELL, NONE, Packing, empty_cells, index_of, needs_of, unmet_need
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.options import count_options, listed_option, next_free
+from puzzlekit.sudoku._kernels.packing import CELL, NONE, Packing, empty_cells, index_of, needs_of, unmet_need
 
 
 class Cover(NamedTuple):

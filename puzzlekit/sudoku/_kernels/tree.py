@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
-from puzzlekit.sudoku._board import Cells
-from puzzlekit.sudoku._strategies.options import next_free, option_of
-from puzzlekit.sudoku._strategies.packing import BOX, NONE, Need, empty_cells, index_of, is_met, needs_of, unmet_need
-from puzzlekit.sudoku._strategies.tally import AGENDA, TRAIL, Tally, assign, new_tally, pop_agenda, retract
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.options import next_free, option_of
+from puzzlekit.sudoku._kernels.packing import BOX, NONE, Need, empty_cells, index_of, is_met, needs_of, unmet_need
+from puzzlekit.sudoku._kernels.tally import AGENDA, TRAIL, Tally, assign, new_tally, pop_agenda, retract
 
 GOING, COMPLETED, EXHAUSTED, STUCK = range(4)
 DEPTH, FAILURES, SOLUTIONS, STEPS = range(4)  # the steps are those of the last call

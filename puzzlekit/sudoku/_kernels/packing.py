@@ -14,7 +14,7 @@ from puzzlekit._jit.bits import Words, bit_of, word_of, words_for
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.memory import zeros_together
 from puzzlekit._jit.random import Random, below
-from puzzlekit.sudoku._board import Cells
+from puzzlekit.sudoku._cells import Cells
 
 NONE = -1
 

@@ -1,0 +1,119 @@
+"""What a strategy may spend."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from puzzlekit._core.checks import real_number, whole_number
+from puzzlekit._core.records import Records
+from puzzlekit._errors import InputError
+from puzzlekit._jit.clock import now
+
+DEFAULT_SECONDS = 10.0
+MAX_THREADS = 256
+_MAX_STEPS = 1e18
+
+
+def deadline(seconds: float) -> float:
+    """When an answer becomes late. A strategy needs a moment after its budget to hand in its last one."""
+    return 1.1 * seconds + 0.1
+
+
+@dataclass
+class Meter:
+    """What a run has used. A budget and all its parts share one, which only the kit itself reads."""
+
+    started: float
+    steps: int = 0
+    slices: int = 0  # how many were handed out
+    looks: int = 0  # how often the strategy has read `spent`
+    records: Records = field(default_factory=Records)
+
+    @property
+    def seconds(self) -> float:
+        return now() - self.started
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Keep the block off the clock."""
+        before = now()
+        try:
+            yield
+        finally:
+            self.started += now() - before
+
+
+class Budget:
+    """A run's allowance, in seconds or in steps. Its clock starts when it is made.
+
+    A strategy loops over `slices`, and a schedule reads `spent`. It then behaves alike under both kinds of budget.
+
+    Parameters
+    ----------
+    seconds, steps
+        One of the two; 10 seconds by default.
+    threads
+        How many the strategy may use.
+
+    Examples
+    --------
+    >>> list(pk.sudoku.Budget(steps=25).slices(10))
+    [10, 10, 5]
+    """
+
+    def __init__(self, seconds: float | None = None, steps: int | None = None, threads: int = 1) -> None:
+        if steps is None:
+            seconds = DEFAULT_SECONDS if seconds is None else real_number("seconds", seconds)
+        elif seconds is None:
+            steps = whole_number("steps", steps, high=_MAX_STEPS)
+        else:
+            raise InputError("a budget is in seconds or in steps: give one, not both")
+        self.seconds, self.steps = seconds, steps
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self._meter = Meter(now())
+        self._start, self._end = 0.0, float(seconds or steps or 0)
+
+    @property
+    def spent(self) -> float:
+        """The fraction used so far, from 0 to 1."""
+        meter = self._meter
+        meter.looks += 1
+        # Until a strategy yields or takes a slice, each look is a step: else `while budget.spent < 1` would never end.
+        used = self._used() if self.steps is None or meter.steps or meter.slices else meter.looks - 1
+        return 1.0 if used >= self._end else (used - self._start) / (self._end - self._start)
+
+    def slices(self, size: int) -> Iterator[int]:
+        """Hand out `size` steps at a time, until the budget is spent. The last slice may be shorter."""
+        size = whole_number("a slice's size", size, 1)
+        while (left := self._end - self._used()) > 0:
+            steps = size if self.steps is None else min(size, math.ceil(left))
+            self._meter.steps += steps
+            self._meter.slices += 1
+            yield steps
+
+    def refund(self, steps: int) -> None:
+        """Give back the steps of the last slice that were not made, so that the run reports those that were."""
+        self._meter.steps -= int(steps)
+
+    def part(self, fraction: float) -> Budget:
+        """A budget for one stage of a strategy: this `fraction` of what is left. What it spends is spent here too."""
+        part = copy.copy(self)
+        part._start = self._used()
+        part._end = min(self._end, part._start + fraction * (self._end - part._start))
+        return part
+
+    def record(self, **numbers: float) -> None:
+        """Note numbers of your own, as in `budget.record(temperature=t)`. They come back in `result.records`."""
+        self._meter.records.add(self._meter.seconds, self._meter.steps, numbers)
+
+    def _used(self) -> float:
+        return self._meter.seconds if self.steps is None else self._meter.steps
+
+
+def meter_of(budget: Budget) -> Meter:
+    """The meter, which is kept out of the public names of a budget."""
+    return budget._meter
