@@ -7,10 +7,11 @@ READY := .venv/.installed
 solve: $(READY)  ## fill the ten testcases, keep the best outputs, print the scoreboard
 	@$(BIN)/puzzlekit solve
 
-test: $(READY)  ## ruff, mypy and every test
+test: $(READY)  ## ruff, mypy, the layers of imports and every test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 install: $(READY)  ## only the set-up

@@ -6,4 +6,8 @@ never waits for numba or pandas. Whatever starts with an underscore is private.
 
 import lazy_loader
 
+from puzzlekit._core.problem import PROBLEMS as _PROBLEMS
+
+_PROBLEMS.update(sudoku="puzzlekit.sudoku._problem:SUDOKU", trapezi="puzzlekit.trapezi._problem:TRAPEZI")
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,3 +8,4 @@ from ._errors import StoreError as StoreError
 from ._errors import StrategyError as StrategyError
 from ._version import __version__ as __version__
 from .lab import compare as compare
+from .lab import watch as watch

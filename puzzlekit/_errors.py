@@ -3,24 +3,34 @@
 from typing import Any, ClassVar
 
 
-class InputError(ValueError):
+class _Plain:
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of the kit's stack frames."""
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(_Plain, ValueError):
     """A file, board or option cannot be used. The message names the place, the cause and the way out."""
 
 
-class RuleError(ValueError):
+class RuleError(_Plain, ValueError):
     """An answer breaks a rule of its task, and so scores 0."""
 
 
-class StrategyError(RuntimeError):
+class StrategyError(_Plain, RuntimeError):
     """A strategy's child process failed to give an answer."""
 
 
-class StoreError(OSError):
+class StoreError(_Plain, OSError):
     """`results/` could not be read or written. What it held before is intact."""
 
 
+class Undecided(_Plain, TimeoutError):
+    """Time ran out before a question was settled."""
+
+
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a run. `result` is the best so far.
+    """Ctrl-C, SIGTERM or SIGHUP ended a run. `result` is the best so far.
 
     A notebook cell that is interrupted assigns nothing, so `Interrupted.last` keeps the latest `result` too.
     """
@@ -37,5 +47,4 @@ class Interrupted(KeyboardInterrupt):
         return "Interrupted." if self.result is None else "Interrupted. The best so far is kept in pk.Interrupted.last"
 
     def _render_traceback_(self) -> list[str]:
-        """What IPython shows instead of the kit's stack frames."""
         return [str(self)]

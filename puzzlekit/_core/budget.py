@@ -31,6 +31,7 @@ class Meter:
     steps: int = 0
     slices: int = 0  # how many were handed out
     looks: int = 0  # how often the strategy has read `spent`
+    largest_slice: int = int(_MAX_STEPS)  # lowered to watch a run closely
     records: Records = field(default_factory=Records)
 
     @property
@@ -83,14 +84,14 @@ class Budget:
         meter = self._meter
         meter.looks += 1
         # Until a strategy yields or takes a slice, each look is a step: else `while budget.spent < 1` would never end.
-        used = self._used() if self.steps is None or meter.steps or meter.slices else meter.looks - 1
-        return 1.0 if used >= self._end else (used - self._start) / (self._end - self._start)
+        is_paced = self.steps is None or meter.steps or meter.slices
+        return self._share(self._used() if is_paced else meter.looks - 1)
 
     def slices(self, size: int) -> Iterator[int]:
         """Hand out `size` steps at a time, until the budget is spent. The last slice may be shorter."""
         size = whole_number("a slice's size", size, 1)
         while (left := self._end - self._used()) > 0:
-            steps = size if self.steps is None else min(size, math.ceil(left))
+            steps = min(size, self._meter.largest_slice, size if self.steps is None else math.ceil(left))
             self._meter.steps += steps
             self._meter.slices += 1
             yield steps
@@ -110,6 +111,9 @@ class Budget:
         """Note numbers of your own, as in `budget.record(temperature=t)`. They come back in `result.records`."""
         self._meter.records.add(self._meter.seconds, self._meter.steps, numbers)
 
+    def _share(self, used: float) -> float:
+        return 1.0 if used >= self._end else (used - self._start) / (self._end - self._start)
+
     def _used(self) -> float:
         return self._meter.seconds if self.steps is None else self._meter.steps
 
@@ -117,3 +121,13 @@ class Budget:
 def meter_of(budget: Budget) -> Meter:
     """The meter, which is kept out of the public names of a budget."""
     return budget._meter
+
+
+def share_spent(budget: Budget) -> float:
+    """`budget.spent` for the kit itself, which does not count as the strategy's looking."""
+    return budget._share(budget._used())
+
+
+def allowance(budget: Budget) -> float:
+    """The seconds or steps of a budget, or of a part of one."""
+    return budget._end - budget._start

@@ -1,18 +1,18 @@
-"""A child process that reads one input, writes one output, and never outlives its caller's interest."""
+"""A child process that reads one input and writes one output."""
 
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
 
+from puzzlekit._core.guard import guarded
 from puzzlekit._errors import StrategyError
 
-_POLL = 0.01  # seconds
+_POLL = 0.004  # seconds
 _MAX_OUTPUT = 256 * 2**20  # bytes; far more than any answer
 
 
@@ -26,21 +26,24 @@ class Child:
     stderr: IO[bytes]
 
     def is_running(self) -> bool:
-        """Wait one slice for the program to end."""
-        if max(os.fstat(stream.fileno()).st_size for stream in (self.stdout, self.stderr)) > _MAX_OUTPUT:
+        """Wait a few milliseconds for the program to end, and tell whether it has not."""
+        if self.written() > _MAX_OUTPUT or os.fstat(self.stderr.fileno()).st_size > _MAX_OUTPUT:
             raise StrategyError(f"{self.name} wrote more than {_MAX_OUTPUT >> 20} MB")
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(_POLL)
         return self.process.returncode is None
 
+    def written(self) -> int:
+        """How many bytes are on its standard output so far."""
+        return os.fstat(self.stdout.fileno()).st_size
+
     def output(self) -> bytes:
-        """What the program has written to standard output, unless it ended in failure."""
-        if self.process.returncode:
+        """All that the program wrote to standard output. If it failed, `StrategyError` has its last message."""
+        if status := self.process.returncode:
             self.stderr.seek(0)
-            last_words = self.stderr.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
-            status = self.process.returncode
+            message = self.stderr.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
             cause = f"status {status}" if status > 0 else f"signal {-status} ({signal.strsignal(-status)})"
-            raise StrategyError(f"{self.name} ended with {cause}: {last_words or 'no message'}")
+            raise StrategyError(f"{self.name} ended with {cause}: {message or 'no message'}")
         self.stdout.seek(0)
         return self.stdout.read()
 
@@ -55,12 +58,5 @@ def child_process(name: str, command: Sequence[str], stdin: bytes) -> Iterator[C
             process = subprocess.Popen(command, stdin=source, stdout=out, stderr=err, start_new_session=True)
         except OSError as error:
             raise StrategyError(f"{name} could not be started: {error.strerror}") from error
-        try:
+        with process, guarded(process.pid):
             yield Child(name, process, out, err)
-        finally:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            process.wait()

@@ -1,8 +1,32 @@
-"""What this machine offers a run."""
+"""What this machine offers a run. A container's limits count, not only its host's."""
 
-import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+_CGROUP = Path("/sys/fs/cgroup")
+_MEMORY_FILES = {  # the limit, the use and its details, in versions 2 and 1 of Linux's control groups
+    "memory.max": ("memory.current", "memory.stat"),
+    "memory/memory.limit_in_bytes": ("memory/memory.usage_in_bytes", "memory/memory.stat"),
+}
 
 
+@cache
 def cores() -> int:
     """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def free_memory() -> int:
+    """How many more bytes this process may take."""
+    import psutil
+
+    free = int(psutil.virtual_memory().available)
+    for limit_file, others in _MEMORY_FILES.items():
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            limit, used, details = ((_CGROUP / file).read_text() for file in (limit_file, *others))
+            reclaimable = dict(map(str.split, details.splitlines())).get("inactive_file", 0)
+            free = min(free, int(limit) - int(used) + int(reclaimable))
+    return free

@@ -1,8 +1,12 @@
 """A strategy's own numbers, in bounded memory."""
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from puzzlekit._errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Record: TypeAlias = dict[str, float]  # `seconds`, `steps`, and the numbers of one call
 
@@ -36,7 +40,7 @@ class Records:
     def add(self, seconds: float, steps: int, numbers: dict[str, Any]) -> None:
         record = {"seconds": seconds, "steps": steps}
         for name, number in numbers.items():
-            if not hasattr(number, "__float__") or getattr(number, "ndim", 0):
+            if not hasattr(number, "__float__") or getattr(number, "shape", None):
                 raise InputError(f"budget.record takes single numbers, but {name} is of type {type(number).__name__}")
             record[name] = float(number)
         (self._series.get(tuple(numbers)) or self._open(tuple(numbers))).add(record)
@@ -52,3 +56,9 @@ class Records:
         if len(self._series) == _MOST_SETS:
             raise InputError(f"budget.record takes at most {_MOST_SETS} different sets of names in one run")
         return self._series.setdefault(names, _Series())
+
+
+def records_table(records: Iterable[Record]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(records) or {"seconds": [], "steps": []}).astype({"seconds": float, "steps": "int64"})

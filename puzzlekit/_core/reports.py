@@ -1,6 +1,6 @@
 """What the kit's own strategies yield to the driver."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeAlias
 
 
@@ -18,5 +18,17 @@ class Impossible(NamedTuple):
     places: tuple[int, ...] = ()
 
 
-Report: TypeAlias = Found | Impossible | None
+class Glimpse(NamedTuple):
+    """Work in progress that is no answer. `look` gives its state, and is called only if someone is watching."""
+
+    look: Callable[[], Any]
+
+
+class Hint(NamedTuple):
+    """Advice for the strategy's author."""
+
+    text: str
+
+
+Report: TypeAlias = Found | Impossible | Glimpse | Hint | None
 Reports: TypeAlias = Generator[Report, None, None]

@@ -1,4 +1,4 @@
-"""Make Ctrl-C arrive as KeyboardInterrupt, once, whatever it cuts into."""
+"""Make Ctrl-C, SIGTERM and SIGHUP arrive as one KeyboardInterrupt, whatever they cut into."""
 
 import signal
 import threading
@@ -6,34 +6,44 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_GRACE = 2.0  # seconds after Ctrl-C in which the best board is being saved, and another one is ignored
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+_GRACE = 5.0  # seconds after a signal in which the best answer is being saved, and another signal is ignored
 
 
 class _Handler:
-    pressed: float | None = None
+    number: int = signal.SIGINT  # of the latest signal
+    received: float | None = None
 
-    def __call__(self, *_: object) -> None:
-        if self.pressed is None or time.monotonic() > self.pressed + _GRACE:
-            self.pressed = time.monotonic()
+    def __call__(self, number: int, _: object) -> None:
+        if self.received is None or time.monotonic() > self.received + _GRACE:
+            self.received, _Handler.number = time.monotonic(), number
             raise KeyboardInterrupt
 
     def check(self) -> None:
-        if self.pressed is not None:
+        if self.received is not None:
             raise KeyboardInterrupt
+
+
+def exit_status() -> int:
+    """The status with which a program that was interrupted should end."""
+    return 128 + _Handler.number
 
 
 @contextmanager
 def reliable_interrupts() -> Iterator[Callable[[], None]]:
-    """Give a function to call between slices, which raises KeyboardInterrupt if Ctrl-C has been pressed.
+    """Give a function to call between slices, which raises KeyboardInterrupt if a signal has come.
 
     numba may swallow an interrupt that lands in a compiler callback, or turn one that lands in a call's argument
-    handling into another exception. Remembering the signal undoes both. Nested blocks share that memory.
+    handling into another exception. Remembering the signal undoes both. Nested blocks share that memory. A signal
+    that the program ignores or handles itself is left to it.
     """
     in_main_thread = threading.current_thread() is threading.main_thread()
-    previous = signal.getsignal(signal.SIGINT) if in_main_thread else None
-    handler = previous if isinstance(previous, _Handler) else _Handler()
-    if previous is signal.default_int_handler:
-        signal.signal(signal.SIGINT, handler)
+    before = {number: signal.getsignal(number) for number in STOP_SIGNALS if in_main_thread}
+    handler = next((one for one in before.values() if isinstance(one, _Handler)), _Handler())
+    taken = [number for number, one in before.items() if one in (signal.SIG_DFL, signal.default_int_handler)]
+    for number in taken:
+        signal.signal(number, handler)
     try:
         yield handler.check
         handler.check()
@@ -41,5 +51,5 @@ def reliable_interrupts() -> Iterator[Callable[[], None]]:
         handler.check()
         raise
     finally:
-        if previous is signal.default_int_handler:
-            signal.signal(signal.SIGINT, previous)
+        for number in taken:
+            signal.signal(number, before[number])

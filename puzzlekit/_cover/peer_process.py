@@ -1,10 +1,9 @@
-"""The child process of `ask_peer`: a pickled question on standard input, a pickled verdict on standard output."""
+"""The child process of `ask_peer`: a pickled question on standard input, a pickled answer on standard output."""
 
 import importlib
 import itertools
 import os
 import pickle
-import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -69,18 +68,13 @@ def cp_sat(groups: Groups, count: int, seed: int, threads: int) -> Answer:
 
 
 def main() -> None:
-    peer, options, needs, seconds, seed, threads = pickle.load(sys.stdin.buffer)
-    if hasattr(signal, "alarm"):
-        signal.alarm(int(min(seconds, 1e9)) + 5)
+    peer, options, needs, seed, threads = pickle.load(sys.stdin.buffer)
     module, solve = {"sat": ("pysat.solvers", cadical), "cp-sat": ("ortools.sat.python.cp_model", cp_sat)}[peer]
     importlib.import_module(module)
+    os.write(sys.stdout.fileno(), b"\n")  # tells the caller to start its clock
     started = time.perf_counter()
     groups = options_by_need(options, needs)
     answer = solve(groups, len(options), seed, threads) if all(groups) else (None, 0)
     pickle.dump((*answer, time.perf_counter() - started), sys.stdout.buffer)
     sys.stdout.flush()
-    os._exit(0)  # tearing the model down would be on the caller's clock
-
-
-if __name__ == "__main__":
-    main()
+    os._exit(0)  # tearing the model down would keep the caller waiting

@@ -1,22 +1,25 @@
-"""Writing files so that a crash or a second writer loses nothing, and a user's text stays text."""
+"""Writing files so that a crash or a second writer loses nothing."""
 
-import hashlib
+import io
 import os
-import re
 import sys
 import uuid
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from puzzlekit._errors import InputError, StoreError
+from puzzlekit._io.text import read_bytes
 
 UNFINISHED = ".*.unfinished"  # what a writer leaves when it is killed
 _LOCK_SECONDS = 60
-_NAME_LENGTH = 48  # characters, each up to 4 of the 255 bytes that a file name may have
-_NEEDS_QUOTE = re.compile(r"['\t\r\n]|\s*[=+@-]")
+_MAX_UNZIPPED = 2**30
+
+
+def as_path(path: str | Path) -> Path:
+    """A path as a user typed it, with any `~` expanded."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a file named ~draft)
 
 
 @contextmanager
@@ -52,6 +55,8 @@ def write_atomically(path: Path, text: str | bytes) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the only writer in `folder`, which is made if needed. Blocks may nest, and a killed holder frees the lock."""
+    from filelock import FileLock, Timeout
+
     with reporting("write in", folder):
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".lock", is_singleton=True)
@@ -67,14 +72,14 @@ def locked(folder: Path) -> Iterator[None]:
 
 def require_writable(output: str | Path, sparing: str | Path | None = None) -> None:
     """Refuse, before any work, an `output` that `write_output` could not write, or that is the input `sparing`."""
-    path = Path(output)
+    path = as_path(output)
     if str(output) == "-":
         return
     if path.is_dir():
         raise InputError(f"{output} is a folder: name a file to write")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {path.parent}")
-    if path.is_file() and sparing and Path(sparing).is_file() and path.samefile(sparing):
+    if path.is_file() and sparing and as_path(sparing).is_file() and path.samefile(as_path(sparing)):
         raise InputError(f"{output} is the input, which would be lost: name another file to write")
     needed = [path] if is_stream(path) else [path.resolve().parent, *filter(Path.exists, [path])]
     if not all(os.access(place, os.W_OK) for place in needed):
@@ -83,12 +88,13 @@ def require_writable(output: str | Path, sparing: str | Path | None = None) -> N
 
 def is_stream(output: str | Path) -> bool:
     """Whether `output` can only be written to, not replaced: standard output, a pipe, or a device like /dev/null."""
-    return str(output) == "-" or (Path(output).exists() and not Path(output).is_file())
+    path = as_path(output)
+    return str(output) == "-" or (path.exists() and not path.is_file())
 
 
 def write_output(output: str | Path, data: bytes) -> None:
     """Write where the user said: to a file, a device, or standard output for "-"."""
-    path = Path(output)
+    path = as_path(output)
     if str(output) == "-":
         _write_to_standard_output(data)
     elif is_stream(output):
@@ -106,27 +112,32 @@ def _write_to_standard_output(data: bytes) -> None:
         print(data.decode(errors="replace"), end="")
 
 
-def plain_name(text: str) -> str:
-    """`text` cut down to a short file name that is not a path, an option or hidden."""
-    return re.sub(r"[^\w.+-]+", "_", text)[:_NAME_LENGTH].strip(".+-") or "_"
+def read_if_there(path: Path) -> bytes | None:
+    """The bytes of a file that the kit has written, if it exists."""
+    with reporting("read", path), suppress(FileNotFoundError):
+        return path.read_bytes()
+    return None
 
 
-def safe_name(text: str) -> str:
-    """Like `plain_name`, but different texts keep different names."""
-    name = plain_name(text)
-    return name if name == text else f"{name}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}"
+def zipped(files: Mapping[str, str]) -> bytes:
+    """A zip of these texts. Its members carry no date, so the same texts give the same bytes."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16  # a plain file that anyone may read
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
 
 
-def to_cell(text: str) -> str:
-    """`text` for a CSV cell, with a quote in front if a spreadsheet could take it for a formula."""
-    return f"'{text}" if _NEEDS_QUOTE.match(text) else text
-
-
-def from_cell(text: str) -> str:
-    """The text that `to_cell` was given."""
-    return text.removeprefix("'")
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with control characters written out as Python would."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+def unzipped(path: str | Path) -> dict[str, bytes]:
+    """The files in a zip, by their names in it. Nothing is written to disk."""
+    data = read_bytes(path)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            if sum(member.file_size for member in members) <= _MAX_UNZIPPED:
+                return {member.filename: archive.read(member) for member in members}
+    except Exception as error:  # a damaged zip fails in many ways, in each of several decompressors
+        raise InputError(f"{path} is not a zip, or is damaged ({error}): get a fresh copy") from None
+    raise InputError(f"{path} unpacks to more than the limit of {_MAX_UNZIPPED >> 20:,} MiB")

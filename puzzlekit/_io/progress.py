@@ -3,26 +3,28 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 _DELAY = 0.5  # seconds of work before a bar appears
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 
 
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+def notebook() -> Any:
+    """IPython's shell, if this is a notebook, and else None."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    return shell if hasattr(shell, "kernel") else None
 
 
 def is_watched() -> bool:
     """Whether to show progress. PUZZLEKIT_PROGRESS=0 turns it off."""
-    return os.environ.get("PUZZLEKIT_PROGRESS") != "0" and (_in_notebook() or sys.stderr.isatty())
+    return os.environ.get("PUZZLEKIT_PROGRESS") != "0" and bool(notebook() or sys.stderr.isatty())
 
 
 def notify(message: str) -> None:
     """Tell the user something that is not a result."""
-    print(message, file=sys.stderr, flush=True)
+    with suppress(OSError):  # the terminal may be gone, and what is being saved matters more
+        print(message, file=sys.stderr, flush=True)
 
 
 class _NotebookLine:
@@ -64,6 +66,6 @@ def progress_bar(title: str, wanted: bool = True) -> Iterator[Bar]:
         return
     from tqdm import tqdm
 
-    place = {"file": _NotebookLine(), "ncols": 90} if _in_notebook() else {"file": sys.stderr}
+    place = {"file": _NotebookLine(), "ncols": 90} if notebook() else {"file": sys.stderr}
     with tqdm(desc=title, total=1.0, leave=False, delay=_DELAY, miniters=0, bar_format=_FORMAT, **place) as meter:
         yield Bar(meter)

@@ -3,11 +3,11 @@
 import io
 import os
 import sys
-from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
 
+from puzzlekit._core.signals import exit_status
 from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._io.progress import notify
 from puzzlekit._version import __version__
@@ -15,26 +15,19 @@ from puzzlekit.cli._add import add
 from puzzlekit.cli._check import check
 from puzzlekit.cli._collect import collect
 from puzzlekit.cli._compare import compare
+from puzzlekit.cli._count import count
 from puzzlekit.cli._download import download
+from puzzlekit.cli._export import export
 from puzzlekit.cli._generate import generate
 from puzzlekit.cli._score import score
+from puzzlekit.cli._scoreboard import scoreboard
 from puzzlekit.cli._solve import solve
 from puzzlekit.cli._status import Status
 from puzzlekit.cli._trapezi import trapezi
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (
-    solve,
-    check,
-    score,
-    add,
-    collect,
-    download,
-    generate,
-    trapezi,
-    compare,
-):
+for command in (solve, check, score, count, add, scoreboard, collect, download, generate, export, trapezi, compare):
     app.command()(command)
 
 
@@ -65,7 +58,11 @@ def main() -> None:
     except BrokenPipeError:
         sys.exit(Status.BROKEN_RULE)  # silently, and with the status that typer gives when it sees this first
     except KeyboardInterrupt:
-        sys.exit(Status.INTERRUPTED)
+        sys.exit(exit_status())
+    except SystemExit as stop:  # typer ends with 130 after any interrupt
+        sys.exit(exit_status() if stop.code == Status.INTERRUPTED else stop.code)
+    except TimeoutError as error:
+        _fail(str(error), Status.UNDECIDED)
     except (RuleError, StrategyError) as error:
         _fail(str(error), Status.BROKEN_RULE)
     except (InputError, OSError) as error:
@@ -85,6 +82,5 @@ def _flush() -> None:
 
 
 def _fail(message: str, status: Status) -> NoReturn:
-    with suppress(OSError):
-        notify(message)
+    notify(message)
     sys.exit(status)

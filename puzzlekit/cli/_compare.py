@@ -6,14 +6,24 @@ import typer
 
 from puzzlekit._errors import Interrupted
 from puzzlekit._io.progress import notify
-from puzzlekit.cli._options import PROGRAM_HELP, STRATEGY_HELP, Paths, Results, Seconds, Steps, Suite, refuse_both
+from puzzlekit.cli._options import (
+    PROGRAM_HELP,
+    STRATEGY_HELP,
+    TRAPEZI_STRATEGIES,
+    Paths,
+    Results,
+    Seconds,
+    Steps,
+    Suite,
+)
 from puzzlekit.cli._status import Status
 
 
 def compare(
     paths: Paths = None,
     strategy: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help=f"{STRATEGY_HELP} Repeatable; by default search and auto.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"{STRATEGY_HELP} For Trapezi: {TRAPEZI_STRATEGIES}. Repeatable."),
     ] = None,
     program: Annotated[list[str] | None, typer.Option(metavar="COMMAND", help=f"{PROGRAM_HELP} Repeatable.")] = None,
     seconds: Seconds = None,
@@ -29,25 +39,24 @@ def compare(
     force: Annotated[bool, typer.Option("--force", help="Also redo the runs that have been done before.")] = False,
     results: Results = None,
 ) -> None:
-    """Run strategies × boards × seeds, and print a summary.
+    """Run strategies × boards × seeds, and print a summary. The files may hold Sudoku boards or Trapezi puzzles.
 
     \b
     Examples:
       puzzlekit compare --strategy anneal --strategy search --seconds 3
       puzzlekit compare boards/ --strategy search --program ./my_solver --seeds 5 --name mine
+      puzzlekit compare --suite trapezi --strategy auto --strategy plain --seconds 1
     """
     from puzzlekit import lab, sudoku
-    from puzzlekit.lab._boards import usable_boards
-    from puzzlekit.lab._experiments.compare import DEFAULT_STRATEGIES
     from puzzlekit.lab._experiments.tables import folder_of
+    from puzzlekit.lab._inputs.sources import gather
 
-    refuse_both("--suite", suite, "paths", paths or None)
-    strategies = [*map(sudoku.Strategy, strategy or ()), *map(sudoku.Strategy.program, program or ())]
-    boards, bad_files = usable_boards(paths) if paths else (lab.testcases(suite), [])
+    strategies = [*(strategy or ()), *map(sudoku.Strategy.program, program or ())]
+    boards, bad_files = gather(paths or None, suite).unpacked().reported()
     try:
         experiment = lab.compare(
             boards,
-            strategies or DEFAULT_STRATEGIES,
+            strategies or None,
             seconds=seconds,
             steps=steps,
             seeds=seeds,
@@ -60,7 +69,9 @@ def compare(
         )
     except Interrupted as stop:
         print(stop.result)
-        notify("Interrupted. The finished runs are saved, and the same command does the rest.")
+        notify(
+            "Interrupted. The finished runs and the best answers so far are saved, and the same command does the rest."
+        )
         raise
     print(experiment)
     print(f"Saved in {folder_of(experiment.name, results)}")

@@ -23,6 +23,11 @@ def generate(
     scrambled: Annotated[
         bool | None, typer.Option("--scrambled", help="Sudoku: without the hidden pattern of the contest's boards.")
     ] = None,
+    unique: Annotated[
+        bool | None,
+        typer.Option("--unique", help="Sudoku: with one completion, and by default as few clues as it can."),
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="Sudoku: the time for --unique.")] = None,
     size: Annotated[int | None, typer.Option(metavar="N", help="Trapezi: the size; 5 by default.")] = None,
     holes: Annotated[
         float | None,
@@ -42,6 +47,7 @@ def generate(
     \b
     Examples:
       puzzlekit generate sudoku --order 8 --clues 0.6 --scrambled --output board.in
+      puzzlekit generate --unique --seed 3
       puzzlekit generate trapezi --size 20 --seed 7 | puzzlekit trapezi
       puzzlekit generate trapezi --holes 0.1 --random
     """
@@ -50,10 +56,10 @@ def generate(
     require_writable(output)
     if kind == Kind.SUDOKU:
         _refuse(Kind.TRAPEZI, size=size, holes=holes, random=random)
-        options = _given(clues=clues, scrambled=scrambled)
+        options = _given(clues=clues, scrambled=scrambled, unique=unique, seconds=seconds)
         text = pk.sudoku.generate(3 if order is None else order, seed=seed, **options).as_input()
     else:
-        _refuse(Kind.SUDOKU, order=order, clues=clues, scrambled=scrambled)
+        _refuse(Kind.SUDOKU, order=order, clues=clues, scrambled=scrambled, unique=unique, seconds=seconds)
         options = _given(holes=holes)
         text = str(pk.trapezi.generate(5 if size is None else size, solvable=not random, seed=seed, **options))
     write_output(output, text.encode())

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
+from puzzlekit import sudoku, trapezi
 from puzzlekit._errors import InputError
 
-STRATEGY_HELP = (
-    "auto, search, pattern, anneal, min-conflicts, restarts, propagate, greedy, cp-sat or sat, "
-    "with any options as in anneal:heat=2."
-)
+SUDOKU_STRATEGIES, TRAPEZI_STRATEGIES = ", ".join(sudoku.STRATEGIES), ", ".join(trapezi.STRATEGIES)
+STRATEGY_HELP = f"One of {SUDOKU_STRATEGIES}, with any parameters as in anneal:heat=2."
 PROGRAM_HELP = (
     "A program of your own that reads a contest input and writes a contest output. It runs without a shell. "
     "{seconds} and {seed} in the command are filled in, or else both are appended."
@@ -17,13 +16,11 @@ PROGRAM_HELP = (
 
 Paths = Annotated[
     list[str] | None,
-    typer.Argument(metavar="PATH", help="Files or folders of boards, or -. By default, the ten testcases."),
+    typer.Argument(metavar="PATH", help="Files, folders, testcases' numbers such as 08, or -. By default, all ten."),
 ]
 Suite = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME", help="Which ten: ioi2017, lookalike or scrambled. By default ioi2017, if it is downloaded."
-    ),
+    typer.Option(metavar="NAME", help="ioi2017, lookalike, scrambled or trapezi. By default ioi2017, if it is here."),
 ]
 Seconds = Annotated[float | None, typer.Option(metavar="S", help="Each board's budget in seconds; 10 by default.")]
 Steps = Annotated[
@@ -32,6 +29,7 @@ Steps = Annotated[
 Results = Annotated[
     str | None, typer.Option(metavar="DIR", help="The store; by default PUZZLEKIT_RESULTS, or else results/.")
 ]
+Picture = Annotated[str | None, typer.Option(metavar="FILE", help="Draw the answer, as .png, .svg or .pdf.")]
 
 
 def refuse_both(first: str, first_value: object, second: str, second_value: object) -> None:

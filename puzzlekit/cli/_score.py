@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from puzzlekit import sudoku
+from puzzlekit._core.scores import format_score
 from puzzlekit._errors import InputError, RuleError
 from puzzlekit.cli._status import Status
 
@@ -21,7 +22,7 @@ def score(
     Example:
       puzzlekit score data/samples/sudoku.in data/samples/sudoku.out
     """
-    from puzzlekit.sudoku._rules import format_score, require_valid_clues
+    from puzzlekit.sudoku._rules import require_valid_clues
 
     if input_file == output_file == "-":
         raise InputError("only one of INPUT and OUTPUT can be standard input")

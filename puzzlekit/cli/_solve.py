@@ -1,13 +1,23 @@
 """`puzzlekit solve`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from puzzlekit._core.machine import cores
+from puzzlekit import sudoku
 from puzzlekit._errors import InputError, Interrupted
 from puzzlekit._io.progress import notify
-from puzzlekit.cli._options import PROGRAM_HELP, STRATEGY_HELP, Paths, Results, Seconds, Steps, Suite, refuse_both
+from puzzlekit.cli._options import (
+    PROGRAM_HELP,
+    STRATEGY_HELP,
+    Paths,
+    Picture,
+    Results,
+    Seconds,
+    Steps,
+    Suite,
+    refuse_both,
+)
 from puzzlekit.cli._status import Status
 
 
@@ -27,43 +37,61 @@ def solve(
     output: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write the answers for one input file here, and store nothing.")
     ] = None,
+    picture: Picture = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say why a board has no completion.")] = False,
 ) -> None:
     """Fill boards, and keep the best output for each.
 
     \b
     Examples:
       puzzlekit solve
+      puzzlekit solve 08 --picture 08.png
       puzzlekit solve --suite scrambled --strategy search --seconds 60 --resume
       puzzlekit solve board.in --output board.out
     """
-    from puzzlekit._core.budget import MAX_THREADS
-    from puzzlekit.cli._outcomes import Table, summary
-    from puzzlekit.lab._batch import Batch
-    from puzzlekit.lab._boards import Listed, read_for_output, usable_boards
-    from puzzlekit.lab._store import Store
-    from puzzlekit.lab._testcases import testcases
-    from puzzlekit.sudoku._strategy import Strategy
+    from puzzlekit._core.budget import MAX_THREADS, Budget
+    from puzzlekit._core.machine import cores
+    from puzzlekit._io.pictures import picture_kind
+    from puzzlekit.cli._table import Table
+    from puzzlekit.lab._solving.batch import Batch, FilledBoard
 
     refuse_both("--strategy", strategy, "--program", program)
-    refuse_both("--suite", suite, "paths", paths or None)
-    chosen = Strategy.program(program) if program is not None else "auto" if strategy is None else strategy
-    threads = min(cores(), MAX_THREADS) if threads is None else threads
-    batch = Batch(chosen, seconds=seconds, steps=steps, seed=seed, threads=threads)
+    chosen = sudoku.Strategy.program(program) if program is not None else "auto" if strategy is None else strategy
+    budget = Budget(seconds, steps, min(cores(), MAX_THREADS) if threads is None else threads)
+    batch = Batch(paths or None, chosen, budget, seed=seed, suite=suite, resume=resume, results=results, output=output)
+    if picture is not None and picture_kind(picture) and batch.boards > 1:
+        raise InputError("--picture draws one board: name a file that holds one, or a testcase as in `solve 08`")
+    table, say = Table(batch.names), print if output is None else notify
     try:
-        if output is not None:
-            file = read_for_output(paths, output, resume=resume)
-            notify(summary(file.origin, batch.into_file(file, output)))
-            return
-        store = Store(results)
-        boards, bad_files = usable_boards(paths) if paths else (testcases(suite), [])
-        table = Table(boards)
-        for outcomes in batch.into_store(boards, store, resume=resume):
-            table.show(outcomes)
-        table.close(store.folder)
+        for filled in batch:
+            if isinstance(filled, FilledBoard) and output is None:
+                table.show(filled)
+            else:
+                say(str(filled.result if isinstance(filled, FilledBoard) else filled))
+            for result in [filled.result] if isinstance(filled, FilledBoard) else filled.results:
+                _illustrate(result, explain, picture, budget.seconds)
     except Interrupted as stop:
-        if stop.result and (output is not None or not isinstance(stop.result.clues, Listed)):
-            notify(f"Interrupted. The best so far is saved: {stop.result!r}")
+        if output is not None or batch.is_storing:
+            notify(f"Interrupted. The best so far is saved: {stop.result!r}" if stop.result else "Interrupted.")
         raise
-    if errors := [*bad_files, *batch.errors]:
-        bad_input = any(isinstance(error, InputError) for error in errors)
+    if output is None:
+        table.close(batch.keeper.root)
+    if batch.errors:
+        bad_input = any(isinstance(error, InputError) for error in batch.errors)
         raise typer.Exit(Status.BAD_INPUT if bad_input else Status.BROKEN_RULE)
+
+
+def _illustrate(result: "sudoku.Result", explain: bool, picture: str | None, seconds: float | None) -> None:
+    """Explain a board that was not completed, and draw the explanation or else the result."""
+    subject: Any = result
+    if explain and not result.solved:
+        try:
+            subject = sudoku.explain(result.clues, seconds=10 if seconds is None else seconds) or result
+            notify(f"{result.clues.name}: {'it has a completion' if subject is result else subject}")
+        except TimeoutError as error:
+            notify(str(error))
+    if picture is not None:
+        from puzzlekit._io.pictures import save_picture
+        from puzzlekit.sudoku._picture import inches
+
+        save_picture(picture, lambda ax: sudoku.draw(subject, ax), inches(result.clues.side))

@@ -9,12 +9,13 @@ from ._output import read_output as read_output
 from ._read import parse as parse
 from ._read import read as read
 from ._read import read_all as read_all
+from ._registry import STRATEGIES as STRATEGIES
 from ._result import Result as Result
 from ._rules import Clash as Clash
 from ._rules import clashes as clashes
 from ._rules import is_valid as is_valid
 from ._rules import score as score
 from ._solve import Budget as Budget
+from ._solve import Strategy as Strategy
 from ._solve import solve as solve
-from ._strategy import STRATEGIES as STRATEGIES
-from ._strategy import Strategy as Strategy
+from ._solve import stage as stage

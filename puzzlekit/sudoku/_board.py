@@ -11,15 +11,29 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from puzzlekit._errors import InputError
+from puzzlekit._io.names import shortened
 from puzzlekit.sudoku._cells import Cells, checked_cells, rows_of
 
 
 class Board:
     """A Sudoku board, valid or not. `np.asarray(board)` gives its cells, and `str(board)` the contest's output.
 
-    `cells` is an array of integers or whole floats, a DataFrame, nested lists or text, and is copied.
-    `clues` is the board that this one was filled from, if any; pictures use it to tell clues from filled cells.
+    Parameters
+    ----------
+    cells
+        An array of integers or whole floats, a DataFrame, nested lists or text, with 0 for empty. It is copied.
+    name
+        What to call it in tables and messages.
+    clues
+        The board that this one was filled from, if any; pictures use it to tell clues from filled cells.
+
+    Examples
+    --------
+    >>> pk.sudoku.Board(".2.. 3... ..4. ...1", "sample")
+    <Board 'sample': order 2, 12 of 16 cells empty>
     """
+
+    suite = family = ""  # labels from whoever made it
 
     def __init__(self, cells: ArrayLike, name: str = "board", *, clues: Board | None = None) -> None:
         if isinstance(cells, str):
@@ -63,9 +77,9 @@ class Board:
         return f"<Board {self.name!r}: order {self.order}, {self.empty:,} of {self.cells.size:,} cells empty>"
 
     def _repr_png_(self) -> bytes:
-        from puzzlekit.sudoku._draw import png
+        from puzzlekit.sudoku._picture import png
 
-        return png(self)
+        return png(self.cells, self.clues.cells if self.clues else None, f"{shortened(self.name)}: order {self.order}")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -86,4 +100,5 @@ BoardLike: TypeAlias = Board | ArrayLike
 
 def as_board(source: BoardLike) -> Board:
     """A `Board` from whatever a caller may pass for one."""
-    return source if isinstance(source, Board) else Board(source)
+    board = getattr(source, "board", source)  # a result stands for its board
+    return board if isinstance(board, Board) else Board(source)

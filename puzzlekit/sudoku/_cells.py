@@ -27,6 +27,13 @@ def order_of(side: int) -> int:
     return order
 
 
+def units(square: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """`square` laid out three times, so that each row is in turn a row, a column and a box of the board."""
+    order = math.isqrt(len(square))
+    boxes = square.reshape(order, order, order, order).swapaxes(1, 2).reshape(square.shape)
+    return {"row": square, "column": square.T, "box": boxes}
+
+
 def rows_of(cells: Cells) -> str:
     """The contest's output."""
     words = np.array([str(value) for value in range(len(cells) + 1)], dtype=object)

@@ -1,185 +1,31 @@
-"""Pictures of boards: digits for small ones, a map of the cells for large ones."""
+"""Drawing boards and results."""
 
-import io
-import textwrap
-from functools import cache
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, PathPatch
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
-from numpy.typing import NDArray
 
-from puzzlekit.sudoku._board import Board, BoardLike, as_board
-from puzzlekit.sudoku._result import Result
-from puzzlekit.sudoku._rules import format_score, units
-
-_LARGEST_WITH_DIGITS = 25
-_RARE = 0.02  # of the cells: on a map, a kind with no more than this gets a marker on each
-
-
-class _Look(NamedTuple):
-    """How one kind of cell is drawn. The colours are Okabe and Ito's, and differ in lightness too."""
-
-    label: str
-    paper: str  # behind a digit
-    ink: str
-    weight: Literal["bold", "normal"]
-    on_map: str
-    marker: str | None = None
-
-
-_CLUE, _FILLED, _EMPTY, _LEFT_EMPTY, _CLASH = range(5)
-_LOOKS = [
-    _Look("clue", "#e3e3e3", "black", "bold", "#8c8c8c"),
-    _Look("filled", "#d9eefa", "#0072b2", "normal", "#b4dcf5"),
-    _Look("empty", "white", "black", "normal", "white", "o"),
-    _Look("left empty", "#f0e442", "black", "normal", "#f0e442", "o"),
-    _Look("clashing", "#b84a00", "white", "bold", "#b84a00", "X"),
-]
+from puzzlekit._io.names import shortened
+from puzzlekit._io.pictures import new_axes
+from puzzlekit.sudoku._board import BoardLike, as_board
+from puzzlekit.sudoku._picture import inches, paint
+from puzzlekit.sudoku._result import Result, title_of
 
 
 def draw(board: BoardLike | Result, ax: Axes | None = None, *, title: str | None = None) -> Axes:
-    """Draw a board, or a result's board, on `ax` or on a new figure. `title` replaces the summary above it.
+    """Draw a board or a result, with its values up to 25×25, and above that as a map.
 
-    Clues, filled cells, empty cells and clashes each have their own look. Up to 25×25 the values are written out.
+    Parameters
+    ----------
+    ax
+        Where to draw; a new figure by default. It is returned.
+    title
+        Replaces the summary above the board.
+
+    Examples
+    --------
+    >>> pk.sudoku.draw(pk.sudoku.generate(3), title="Mine").get_title()
+    'Mine'
     """
-    shown = board.board if isinstance(board, Result) else as_board(board)
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.figure(figsize=_inches(shown), layout="constrained").add_subplot()
-    kinds = _kinds(shown)
-    handles = _draw_digits(ax, shown, kinds) if shown.side <= _LARGEST_WITH_DIGITS else _draw_map(ax, kinds)
-    heading = _summary(board if isinstance(board, Result) else shown) if title is None else title
-    ax.set_title(heading, fontsize=10, parse_math=False, usetex=False)
-    ax.legend(
-        handles=handles,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        borderaxespad=4 if ax.get_xlabel() else 0.5,
-        ncols=len(handles) if len(handles) < 4 else 2,
-        fontsize=8,
-        frameon=False,
-        handlelength=1,
-        columnspacing=1,
-    )
+    shown = as_board(board)
+    ax = ax or new_axes(inches(shown.side))
+    summary = title_of(board) if isinstance(board, Result) else f"{shortened(shown.name)}: order {shown.order}"
+    paint(ax, shown.cells, shown.clues.cells if shown.clues else None, summary if title is None else title)
     return ax
-
-
-def png(board: Board | Result) -> bytes:
-    """The picture that a notebook shows. It is made without pyplot, which would keep the figure open."""
-    figure = Figure(figsize=_inches(board.board if isinstance(board, Result) else board), layout="constrained")
-    draw(board, figure.add_subplot())
-    file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=100, bbox_inches="tight", facecolor="white", metadata={"Software": None})
-    return file.getvalue()
-
-
-def _inches(board: Board) -> tuple[float, float]:
-    width = min(max(1.4 + 0.2 * board.side, 3.2), 5.6)
-    return width, (2.4 if board.side < 9 else width + 0.6)
-
-
-def _summary(board: Board | Result) -> str:
-    if isinstance(board, Board):
-        return f"{_short(board.name)}: order {board.order}"
-    outcome = "solved" if board.solved else "no completion exists" if board.impossible else "not solved"
-    how = board.strategy if board.method == board.strategy else f"{board.strategy} ({board.method})"
-    return "\n".join(
-        [
-            f"{_short(board.clues.name)}: {format_score(board.score)} points, {outcome}",
-            *textwrap.wrap(f"by {how} in {board.seconds:.2f} s", 50),
-        ]
-    )
-
-
-def _short(name: str) -> str:
-    text = "".join(char if char.isprintable() else "?" for char in str(name))
-    return text if len(text) <= 40 else f"{text[:25]}…{text[-14:]}"
-
-
-def _kinds(board: Board) -> NDArray[np.intp]:
-    """Each cell's index in `_LOOKS`."""
-    clues = board if board.clues is None else board.clues
-    empty = _EMPTY if board.clues is None else _LEFT_EMPTY
-    return np.select([board.cells == 0, _clashing(board), clues.cells == board.cells], [empty, _CLASH, _CLUE], _FILLED)
-
-
-def _clashing(board: Board) -> NDArray[np.bool_]:
-    """Where a value occurs again in the same row, column or box."""
-    places = units(np.arange(board.cells.size).reshape(board.cells.shape))
-    clashing = np.zeros(board.cells.size, bool)
-    for unit, lines in units(board.cells).items():
-        needs = lines + (board.side + 1) * np.arange(board.side)[:, None]
-        clashing[places[unit][np.bincount(needs.ravel())[needs] > 1]] = True
-    return clashing.reshape(board.cells.shape)
-
-
-def _draw_digits(ax: Axes, board: Board, kinds: NDArray[np.intp]) -> list[Any]:
-    _paint(ax, kinds, [look.paper for look in _LOOKS])
-    ax.set(xticks=[], yticks=[])
-    for step, colour, width in ((1, "#b0b0b0", 0.5), (board.order, "black", 1.3)):
-        edges, ends = np.arange(0, board.side + 1, step) + 0.5, (0.5, board.side + 0.5)
-        ax.hlines(edges, *ends, colors=colour, linewidths=width, clip_on=False)
-        ax.vlines(edges, *ends, colors=colour, linewidths=width, clip_on=False)
-    size = 0.65 if board.side < 10 else 0.55
-    for kind in (_CLUE, _FILLED, _CLASH):
-        look, places = _LOOKS[kind], np.argwhere(kinds == kind).tolist()
-        digits = [
-            _outline(str(board.cells[row, column]), look.weight).transformed(
-                Affine2D().scale(size, -size).translate(column + 1, row + 1)
-            )
-            for row, column in places
-        ]
-        ax.add_artist(PathPatch(Path.make_compound_path(*digits), facecolor=look.ink, linewidth=0, snap=False))
-    return [_swatch(_LOOKS[kind].paper, label) for kind, _, label in _census(kinds)]
-
-
-@cache
-def _outline(number: str, weight: Literal["bold", "normal"]) -> Path:
-    """A number's shape, centred. Unlike text, a shape keeps to its cell however the axes are resized."""
-    shape = TextPath((0, 0), number, size=1, prop=FontProperties(family="DejaVu Sans", weight=weight))
-    box = shape.get_extents()
-    return shape.transformed(Affine2D().translate(-box.x0 - box.width / 2, -box.y0 - box.height / 2))
-
-
-def _draw_map(ax: Axes, kinds: NDArray[np.intp]) -> list[Any]:
-    _paint(ax, kinds, [look.on_map for look in _LOOKS])
-    ax.set(xlabel="column", ylabel="row")
-    ax.tick_params(labelsize=8)
-    handles: list[Patch | Line2D] = []
-    for kind, count, label in _census(kinds):
-        look = _LOOKS[kind]
-        if look.marker and count <= _RARE * kinds.size:
-            rows, columns = np.nonzero(kinds == kind)
-            size = float(np.clip(90 / count**0.5, 2, 8))  # many markers must not bury the map
-            style: dict[str, Any] = {"ms": size, "mfc": look.on_map, "mec": "black", "mew": size / 8, "clip_on": False}
-            handles += ax.plot(columns + 1, rows + 1, look.marker, label=label, **style)
-        else:
-            handles.append(_swatch(look.on_map, label))
-    return handles
-
-
-def _paint(ax: Axes, kinds: NDArray[np.intp], colours: list[str]) -> None:
-    palette = np.rint(255 * np.array([to_rgb(colour) for colour in colours])).astype(np.uint8)
-    far = len(kinds) + 0.5
-    ax.imshow(palette[kinds], extent=(0.5, far, far, 0.5), origin="upper", aspect="equal", interpolation="nearest")
-    ax.grid(False)
-
-
-def _census(kinds: NDArray[np.intp]) -> list[tuple[int, int, str]]:
-    """Each kind that occurs, with its count and its line in the legend."""
-    counts = np.bincount(kinds.ravel()).tolist()
-    return [(kind, count, f"{_LOOKS[kind].label}: {count:,}") for kind, count in enumerate(counts) if count]
-
-
-def _swatch(colour: str, label: str) -> Patch:
-    return Patch(facecolor=colour, edgecolor="#666666", linewidth=0.5, label=label)

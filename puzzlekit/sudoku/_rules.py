@@ -8,8 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlekit._core.scores import points
 from puzzlekit._errors import InputError, RuleError
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
+from puzzlekit.sudoku._cells import Cells, units
+
+_SMALL_CHANGE = 8  # cells
 
 
 class Clash(NamedTuple):
@@ -25,13 +29,6 @@ class Clash(NamedTuple):
         return f"{self.value} is twice in a {self.unit}: at {first} and at {second}"
 
 
-def units(square: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """`square` laid out three times, so that each row is in turn a row, a column and a box of the board."""
-    order = math.isqrt(len(square))
-    boxes = square.reshape(order, order, order, order).swapaxes(1, 2).reshape(square.shape)
-    return {"row": square, "column": square.T, "box": boxes}
-
-
 def _repeats(lines: NDArray[Any]) -> NDArray[np.bool_]:
     """Where a value equals the next one, once each line is sorted."""
     ordered = np.sort(np.ascontiguousarray(lines))
@@ -40,8 +37,26 @@ def _repeats(lines: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def is_valid(board: BoardLike) -> bool:
-    """Whether no row, column or box repeats a value. A valid board need not be completable."""
+    """Whether no row, column or box repeats a value. A valid board need not be completable.
+
+    Examples
+    --------
+    >>> pk.sudoku.is_valid("11.. .... .... ....")
+    False
+    """
     return not any(_repeats(lines).any() for lines in units(as_board(board).cells).values())
+
+
+def is_small_valid_change(clues: Cells, valid: Cells, changed: Cells) -> bool:
+    """Whether `changed` differs from a `valid` answer in only a few cells, none of which breaks a rule."""
+    places, order = np.flatnonzero(valid != changed), math.isqrt(len(clues))
+
+    def is_right(row: int, column: int) -> bool:
+        box = changed[row - row % order :, column - column % order :][:order, :order]
+        value, lines = changed[row, column], (changed[row], changed[:, column], box)
+        return not clues[row, column] and (not value or all(np.count_nonzero(line == value) == 1 for line in lines))
+
+    return len(places) <= _SMALL_CHANGE and all(is_right(*divmod(place, len(clues))) for place in places.tolist())
 
 
 def _each_clash(board: Board) -> Iterator[Clash]:
@@ -56,7 +71,13 @@ def _each_clash(board: Board) -> Iterator[Clash]:
 
 
 def clashes(board: BoardLike) -> list[Clash]:
-    """Each repeat of a value, paired with the occurrence before it. A pair in one line and one box counts once."""
+    """Each repeat of a value, paired with the occurrence before it. A pair in one line and one box counts once.
+
+    Examples
+    --------
+    >>> print(*pk.sudoku.clashes("11.. .... .... ...."))
+    1 is twice in a row: at row 1, column 1 and at row 1, column 2
+    """
     return list(_each_clash(as_board(board)))
 
 
@@ -66,18 +87,14 @@ def require_valid_clues(board: Board) -> None:
         raise InputError(f"{board.name}: the clues clash, as {next(_each_clash(board))}")
 
 
-def points(empty_before: int, empty_after: int) -> float:
-    """The contest's score out of 10."""
-    return 10 * (empty_before - empty_after) / empty_before if empty_before else 10.0
-
-
-def format_score(value: float, decimals: int = 2, *, out_of: float = 10) -> str:
-    """A score as text. Only a perfect score reads as one: 9.999 gives 9.99."""
-    return f"{value if value >= out_of else min(value, out_of - 10**-decimals):.{decimals}f}"
-
-
 def score(clues: BoardLike, answer: BoardLike) -> float:
-    """The contest's score out of 10 for `answer`. One that breaks a rule raises `RuleError`, with the reason."""
+    """The contest's score out of 10 for `answer`. One that breaks a rule raises `RuleError`, with the reason.
+
+    Examples
+    --------
+    >>> pk.sudoku.score(".2.. 3... ..4. ...1", "423. 3124 1342 24.1")
+    8.333333333333334
+    """
     clues, answer = as_board(clues), as_board(answer)
     if answer.side != clues.side:
         raise RuleError(f"the answer has {answer.side} rows, but the board has {clues.side}")

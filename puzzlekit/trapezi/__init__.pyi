@@ -3,7 +3,9 @@ from ._draw import draw as draw
 from ._generate import generate as generate
 from ._puzzle import Puzzle as Puzzle
 from ._puzzle import Tiling as Tiling
-from ._solve import Run as Run
+from ._registry import STRATEGIES as STRATEGIES
+from ._run import Run as Run
+from ._solve import Strategy as Strategy
 from ._solve import explain as explain
 from ._solve import run as run
 from ._solve import solve as solve

@@ -14,14 +14,23 @@ def generate(size: int, *, holes: float = 0.15, solvable: bool = True, seed: int
 
     If `solvable`, the shaded triangles are those under randomly placed pieces. If not, the holes fall at random, and
     a tiling may or may not exist. The same arguments always give the same puzzle.
+
+    Examples
+    --------
+    >>> pk.trapezi.generate(5, holes=0.1)
+    <Puzzle: size 5, 135 of 150 triangles shaded>
     """
     size = whole_number("size", size, 1, MAX_SIZE)
     pieces = round(2 * size**2 * (1 - real_number("the share of holes", holes, 0, 1)))
     random = np.random.RandomState(whole_number("seed", seed, 0, 2**32 - 1))
-    if not solvable:
-        return Puzzle(size, random.permutation(6 * size**2) < 3 * pieces)
-    grid = hexagon(size)
-    return Puzzle(size, _slide(grid, random.permutation(_rings(grid))[:pieces], random))
+    grid, kind = hexagon(size), "placed" if solvable else "random"
+    if solvable:
+        shaded = _slide(grid, random.permutation(_rings(grid))[:pieces], random)
+    else:
+        shaded = random.permutation(6 * size**2) < 3 * pieces
+    puzzle = Puzzle(size, shaded, f"{kind}-n{size}-holes{100 * holes:.0f}-seed{seed}")
+    puzzle.family = f"size {size}, {100 * holes:.4g}% holes, {kind}"
+    return puzzle
 
 
 def _rings(grid: Hexagon) -> Table:

@@ -1,5 +1,7 @@
 """Puzzles and tilings: checked, and unchangeable."""
 
+import hashlib
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,32 @@ class Puzzle:
     """A hexagon with some triangles shaded. `str(puzzle)` is the contest's input.
 
     `shaded` has a truth value for each of the 6 × size² triangles, in reading order, and is copied.
+
+    Examples
+    --------
+    >>> pk.trapezi.Puzzle(1, [1, 1, 1, 0, 0, 0])
+    <Puzzle: size 1, 3 of 6 triangles shaded>
     """
 
-    def __init__(self, size: int, shaded: ArrayLike) -> None:
+    suite = family = ""  # labels from whoever made it
+
+    def __init__(self, size: int, shaded: ArrayLike, name: str = "puzzle") -> None:
+        self.name = name
         self.size = whole_number("size", size, 1, MAX_SIZE)
         self.shaded: Mask = _for_each_triangle("shaded", shaded, self.size, 1).view(np.bool_)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of `as_input()`, which identifies the puzzle whatever file it came from."""
+        return hashlib.sha256(self.as_input().encode()).hexdigest()
+
+    def as_input(self) -> str:
+        """The contest's input."""
+        return str(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.shaded.flags.writeable = False  # numpy drops the flag in a pickle and in a deep copy
 
     def __str__(self) -> str:
         return f"{self.size}\n{_lines(self.size, self.shaded, b'.0')}"
@@ -36,9 +59,9 @@ class Puzzle:
         return hash(self.shaded.tobytes())
 
     def _repr_png_(self) -> bytes:
-        from puzzlekit.trapezi._draw import picture
+        from puzzlekit.trapezi._picture import png
 
-        return picture(self)
+        return png(self.size, self.shaded)
 
 
 class Tiling:
@@ -46,12 +69,21 @@ class Tiling:
 
     `colours` has a number for each triangle, in reading order: 1 to 6 under a piece, else 0. If they break a rule,
     `RuleError` says which.
+
+    Examples
+    --------
+    >>> pk.trapezi.Tiling(pk.trapezi.Puzzle(1, [1, 1, 1, 0, 0, 0]), [4, 4, 4, 0, 0, 0])
+    <Tiling: size 1, 1 piece>
     """
 
     def __init__(self, puzzle: Puzzle, colours: ArrayLike) -> None:
         self.puzzle = require_puzzle(puzzle)
         self.colours = _for_each_triangle("colours", colours, puzzle.size, COLOURS)
         require_tiling(hexagon(puzzle.size), puzzle.shaded, self.colours)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.colours.flags.writeable = False
 
     def __str__(self) -> str:
         return _lines(self.puzzle.size, self.colours, b".123456")
@@ -67,9 +99,9 @@ class Tiling:
         return hash(self.colours.tobytes())
 
     def _repr_png_(self) -> bytes:
-        from puzzlekit.trapezi._draw import picture
+        from puzzlekit.trapezi._picture import png
 
-        return picture(self)
+        return png(self.puzzle.size, self.colours)
 
 
 def require_puzzle(puzzle: object) -> Puzzle:

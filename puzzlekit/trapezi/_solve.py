@@ -1,97 +1,79 @@
-"""The driver: it runs one strategy on one puzzle, and owns the clock and Ctrl-C."""
+"""Tiling one puzzle."""
 
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
-from typing import Literal, cast
+import ast
+from contextlib import suppress
+from typing import Any
 
-from puzzlekit._core.checks import real_number, whole_number
-from puzzlekit._core.signals import reliable_interrupts
-from puzzlekit._cover.peers import PEERS, require_peer
-from puzzlekit._errors import InputError, Interrupted
-from puzzlekit._io.progress import progress_bar
-from puzzlekit._jit.clock import now
-from puzzlekit.trapezi._geometry import hexagon
-from puzzlekit.trapezi._kernels.colouring import colour
-from puzzlekit.trapezi._puzzle import Puzzle, Tiling, require_puzzle
-from puzzlekit.trapezi._strategies import STRATEGIES, Decision, Slices, warm_up
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.checks import real_number
+from puzzlekit._core.driver import Driver, attended
+from puzzlekit._core.strategy import Strategy as Strategy
+from puzzlekit._core.strategy import StrategyLike
+from puzzlekit._io.progress import notebook
+from puzzlekit.trapezi._problem import TRAPEZI, undecided
+from puzzlekit.trapezi._puzzle import Puzzle, Tiling
+from puzzlekit.trapezi._run import Reason, Run, run_of
 
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Run:
-    """What one strategy made of one puzzle."""
-
-    strategy: str
-    outcome: Literal["solved", "impossible", "undecided"]
-    tiling: Tiling | None  # when solved
-    reason: str | None  # when impossible
-    nodes: int  # choices and moves; a peer tells its own only once it has decided
-    seconds: float  # without compilation, or the start of a peer's process
-
-    def __repr__(self) -> str:
-        return f"{self.strategy}: {self.outcome} after {self.nodes:,} nodes and {1000 * self.seconds:,.1f} ms"
+_unshown: list[Reason] = []  # why the latest `solve` of the running notebook cell gave None
 
 
-def solve(puzzle: Puzzle, seconds: float = 10, *, strategy: str = "auto", seed: int = 0) -> Tiling | None:
-    """A tiling of `puzzle`, or None if it is proved that there is none.
+def solve(puzzle: Puzzle, seconds: float = 10, *, strategy: StrategyLike = "auto", seed: int = 0) -> Tiling | None:
+    """A tiling of `puzzle`, or None if it is proved that there is none. A notebook cell that ends here shows why.
 
-    `strategy` is "auto", "plain", "sat" or "cp-sat". If `seconds` pass first, `TimeoutError` is raised.
-    Ctrl-C raises `Interrupted`.
+    Parameters
+    ----------
+    seconds
+        If they pass first, `TimeoutError` is raised.
+    strategy
+        One of `STRATEGIES`, a `Strategy`, or a function of `(puzzle, rng, budget)` that returns or yields a `Tiling`,
+        the answer's text, or None for undecided.
+
+    Examples
+    --------
+    >>> pk.trapezi.solve(pk.trapezi.generate(5))
+    <Tiling: size 5, 42 pieces>
     """
-    return _decided(run(puzzle, seconds, strategy=strategy, seed=seed), seconds).tiling
+    report = _decided(run(puzzle, seconds, strategy=strategy, seed=seed), seconds)
+    if shell := notebook():
+        _unshown[:] = [report.reason] if report.reason else []
+        shell.events.register("post_run_cell", _show_reason)
+    return report.tiling
 
 
-def explain(puzzle: Puzzle, seconds: float = 10) -> str | None:
-    """Why `puzzle` has no tiling, or None if it has one. If `seconds` pass first, `TimeoutError` is raised."""
+def explain(puzzle: Puzzle, seconds: float = 10) -> Reason | None:
+    r"""Why `puzzle` has no tiling, or None if it has one. If `seconds` pass first, `TimeoutError` is raised.
+
+    Examples
+    --------
+    >>> pk.trapezi.explain(pk.trapezi.parse("1\n.0.\n0.0"))
+    'no piece covers row 1, triangle 2: it has no shaded neighbour'
+    """
     return _decided(run(puzzle, seconds), seconds).reason
 
 
-def run(puzzle: Puzzle, seconds: float = 10, *, strategy: str = "auto", seed: int = 0) -> Run:
-    """Like `solve`, but gives a report, in which running out of time is one more outcome."""
-    puzzle, seconds, seed = require_puzzle(puzzle), real_number("seconds", seconds), whole_number("seed", seed)
-    _require_strategy(strategy)
-    try:
-        with reliable_interrupts() as check_interrupt, closing(STRATEGIES[strategy](puzzle, seconds, seed)) as slices:
-            if strategy == "auto":
-                warm_up()
-            started = now()
-            pieces, nodes, reason, own_seconds = _drive(slices, seconds, check_interrupt)
-            tiling = None if pieces is None else Tiling(puzzle, colour(pieces, hexagon(puzzle.size).neighbours))
-    except KeyboardInterrupt:
-        raise Interrupted from None
-    return Run(
-        strategy=strategy,
-        outcome="solved" if tiling else "impossible" if reason else "undecided",
-        tiling=tiling,
-        reason=reason,
-        nodes=nodes,
-        seconds=now() - started if own_seconds is None else own_seconds,
-    )
+def run(puzzle: Puzzle, seconds: float = 10, *, strategy: StrategyLike = "auto", seed: int = 0) -> Run:
+    """Like `solve`, but gives a `Run`, in which running out of time is one more outcome.
 
-
-def _require_strategy(strategy: object) -> None:
-    if not isinstance(strategy, str) or strategy not in STRATEGIES:
-        raise InputError(f"Trapezi has no strategy {strategy!r}: choose from {', '.join(STRATEGIES)}")
-    if strategy in PEERS:
-        require_peer(strategy)
-
-
-def _drive(slices: Slices, seconds: float, check_interrupt: Callable[[], None]) -> Decision:
-    """Run slices until they decide. If time runs out, the decision has neither pieces nor a reason."""
-    started = now()
-    with progress_bar("Trapezi") as bar:
-        while True:
-            try:
-                nodes = next(slices)
-            except StopIteration as end:
-                return cast(Decision, end.value)
-            check_interrupt()
-            if (spent := now() - started) >= seconds:
-                return Decision(None, nodes)
-            bar.show(spent / seconds, f"{nodes:,} nodes")
+    Examples
+    --------
+    >>> pk.trapezi.run(pk.trapezi.generate(5), strategy="plain").outcome
+    'solved'
+    """
+    budget = Budget(real_number("seconds", seconds))
+    return attended(Driver(TRAPEZI, TRAPEZI.instance(puzzle), strategy, budget, seed), run_of)
 
 
 def _decided(report: Run, seconds: float) -> Run:
     if report.outcome == "undecided":
-        raise TimeoutError(f"undecided after {seconds:g} s: no tiling was found, and no proof; allow more seconds")
+        raise undecided(seconds)
     return report
+
+
+def _show_reason(cell: Any) -> None:
+    """A notebook shows nothing for None, so show the reason after a cell whose last statement is a call of `solve`."""
+    from IPython.display import display
+
+    with suppress(IndexError, AttributeError, SyntaxError):
+        reason, last = _unshown.pop(), ast.parse(notebook().transform_cell(cell.info.raw_cell)).body[-1]
+        if isinstance(last, ast.Expr) and ast.unparse(last.value.func).endswith("solve"):  # type: ignore[attr-defined]
+            display(reason)

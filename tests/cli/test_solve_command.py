@@ -13,9 +13,9 @@ import puzzlekit as pk
 from puzzlekit._core.reports import Impossible
 from puzzlekit.cli import main as cli_main
 from puzzlekit.cli._options import STRATEGY_HELP
-from puzzlekit.cli._outcomes import Table, summary
-from puzzlekit.lab._batch import Outcome
-from puzzlekit.sudoku._strategy import STRATEGIES
+from puzzlekit.cli._table import Table
+from puzzlekit.lab._solving.batch import FilledBoard
+from puzzlekit.sudoku import STRATEGIES
 from tests.judges.sudoku_judge import judge
 from tests.lab.stores import CLUES, answer, only
 
@@ -92,7 +92,7 @@ def test_in_a_folder_the_other_files_are_solved(main):
         ("--threads 0", "threads must be"),
         ("--seed -1", "seed must be"),
         ("--strategy magic", "choose from"),
-        ("--strategy anneal:magic=1", "no option 'magic'"),
+        ("--strategy anneal:magic=1", "no parameter 'magic'"),
         ("--strategy sat", "'peers' extra"),
         ("--program no-such-program", "can be run"),
         ("--program true --strategy auto", "not both"),
@@ -110,7 +110,7 @@ def test_in_a_folder_the_other_files_are_solved(main):
 )
 def test_bad_options_fail_before_any_work(main, options, message, monkeypatch):
     monkeypatch.setattr("puzzlekit._core.checks.find_spec", lambda _: None)
-    monkeypatch.setattr("puzzlekit.lab._batch.solve", lambda *_, **__: pytest.fail("work was started"))
+    monkeypatch.setattr("puzzlekit._core.driver.Driver.run", lambda *_, **__: pytest.fail("work was started"))
     status, out, err = main("solve", *options.split())
     assert (status, out, len(err.splitlines())) == (2, "", 1) and message in err
     assert [path.name for path in Path().iterdir()] == ["small.in"]
@@ -134,8 +134,8 @@ def test_a_nearly_full_board_never_reads_as_solved(capsys):
         yield cells
 
     result = pk.sudoku.solve(pk.sudoku.generate(10, 0), all_but_one)
-    Table([result.clues]).show([Outcome(result)])
-    for text in (capsys.readouterr().out, summary("list", [Outcome(result)] * 2)):
+    Table([result.clues.name]).show(FilledBoard(result))
+    for text in (capsys.readouterr().out, repr(result)):
         assert "9.99" in text and "no completion exists" in text and "10.00" not in text and "solved" not in text
 
 

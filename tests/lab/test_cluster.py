@@ -15,7 +15,7 @@ import puzzlekit as pk
 from tests.lab.racers import BOARDS, fill, wait_for
 
 distributed = pytest.importorskip("distributed")
-cluster = pytest.importorskip("puzzlekit.lab._experiments.cluster")
+cluster = pytest.importorskip("puzzlekit.lab._executors.cluster")
 
 
 @pytest.fixture(scope="module")
@@ -91,8 +91,6 @@ def test_a_run_that_kills_every_worker_fails_alone_once_they_are_replaced(
 
 def test_both_workers_run_at_once_and_ctrl_c_stops_them(client, two_workers, tmp_path):
     def endless(clues, rng, budget):
-        sys.modules["puzzlekit.sudoku._solve"]._CHECKPOINT_SECONDS = 0.05
-        budget._meter.started -= 20  # so that the first checkpoint is due
         (tmp_path / f"running-{os.getpid()}").touch()
         try:
             while True:

@@ -15,8 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.lab._experiments import local
-from puzzlekit.lab._experiments.job import thinned
+from puzzlekit._core.driver import Point
+from puzzlekit.lab._executors import job
+from puzzlekit.lab._executors.job import thinned
 from puzzlekit.lab._experiments.plan import make_plan
 from tests.lab.racers import BOARDS, counted, fill, wait_for
 
@@ -91,7 +92,7 @@ def test_failed_runs_score_zero_say_why_stop_nothing_and_are_not_cached(tmp_path
 
 
 def test_a_stuck_run_is_ended(monkeypatch):
-    monkeypatch.setattr(local, "_PATIENCE", 0.2)
+    monkeypatch.setattr(job, "_PATIENCE", 0.2)
     experiment = pk.compare(BOARDS[0], lambda *_: time.sleep(600), seconds=0.01, seeds=1)
     assert "past its budget" in experiment.runs["error"].item()
 
@@ -149,7 +150,7 @@ def test_a_killed_caller_loses_no_finished_run_and_leaves_no_process(tmp_path):
         wait_for((tmp_path / "pids").exists)
         caller.kill()
     wait_for(lambda: have_ended(tmp_path / "pids"))
-    assert len(list(Path("results/experiments/.runs-1").iterdir())) == 1
+    assert len(list(Path("results/experiments/.runs-2").iterdir())) == 1
     assert pk.lab.Store().best(BOARDS[0]).empty < BOARDS[0].empty
 
 
@@ -160,17 +161,17 @@ def test_jobs_times_threads_fit_the_cores_unless_the_user_insists(monkeypatch, c
     asked = []
     monkeypatch.setattr("puzzlekit.lab._experiments.compare.cores", lambda: 4)
     monkeypatch.setattr(
-        "puzzlekit.lab._experiments.compare.run_locally", lambda _, n: (asked.append(n) or [] for _ in "x")
+        "puzzlekit.lab._experiments.compare.run_locally", lambda _, n, __: (asked.append(n) or [] for _ in "x")
     )
     pk.compare(BOARDS, fill, threads=threads, jobs=jobs)
     assert (asked, "more than the 4 cores" in capsys.readouterr().err) == ([at_once], warned)
 
 
 def test_runs_of_a_worker_with_other_source_are_not_cached(monkeypatch, capsys):
-    monkeypatch.setattr("puzzlekit.lab._experiments.plan.solver_source", lambda: "newer")
+    monkeypatch.setattr("puzzlekit.lab._experiments.plan.solver_source", lambda _: "newer")
     assert len(pk.compare(BOARDS[0], fill, steps=9, seeds=2, jobs=1).runs) == 2
     assert capsys.readouterr().err.count("not cached") == 1
-    assert not Path("results/experiments/.runs-1").exists()
+    assert not Path("results/experiments/.runs-2").exists()
 
 
 @pytest.mark.parametrize(
@@ -203,14 +204,14 @@ def test_bad_arguments_are_refused_before_any_work(arguments, message):
 
 def test_the_key_has_every_term_of_a_run():
     budgets = [{"steps": 5}, {"steps": 6}, {"seconds": 5}, {"seconds": 5, "threads": 2}]
-    keys = [job.key for budget in budgets for job in planned(BOARDS, [fill, "greedy"], 2, **budget)]
+    keys = [one.key for budget in budgets for one in planned(BOARDS, [fill, "greedy"], 2, **budget)]
     assert len(set(keys)) == len(keys) == 32
 
 
 def test_boards_and_strategies_of_one_name_are_told_apart_whatever_their_order():
     arrays, functions = [np.asarray(board) for board in BOARDS], [lambda *_: None, lambda clues, *_: clues]
     labels = [
-        {job.key: (job.labels["board"], job.labels["strategy"]) for job in planned(arrays[::way], functions[::way])}
+        {one.key: (one.labels["board"], one.labels["strategy"]) for one in planned(arrays[::way], functions[::way])}
         for way in (1, -1)
     ]
     assert labels[0] == labels[1]
@@ -220,11 +221,11 @@ def test_boards_and_strategies_of_one_name_are_told_apart_whatever_their_order()
 def test_a_testcase_is_known_by_its_cells_and_suites_are_told_apart():
     lookalike, scrambled = (pk.lab.testcases(suite)[1] for suite in ("lookalike", "scrambled"))
     Path("copy.in").write_text(lookalike.as_input())
-    assert [job.labels["board"] for job in planned(["copy.in", scrambled, lookalike])] == [
+    assert [one.labels["board"] for one in planned(["copy.in", scrambled, lookalike])] == [
         "lookalike/02",
         "scrambled/02",
     ]
-    assert [job.labels["board"] for job in planned(None)] == [f"{number:02}" for number in range(1, 11)]
+    assert [one.labels["board"] for one in planned(None)] == [f"{number:02}" for number in range(1, 11)]
 
 
 def test_a_grid_has_every_combination():
@@ -242,9 +243,10 @@ def test_a_grid_has_every_combination():
 @given(st.integers(0, 99), st.integers(1, 3000))
 def test_a_thinned_trace_is_short_never_early_and_at_most_five_percent_late(seed, gains):
     times = np.sort(10 ** np.random.default_rng(seed).uniform(-3, 1, gains)).round(6).tolist()
-    trace = [(0.0, gains), *zip(times, range(gains - 1, -1, -1), strict=True), (10.0, 0)]
+    moments = [(0.0, gains), *zip(times, range(gains - 1, -1, -1), strict=True), (10.0, 0)]
+    trace = [Point(*moment, 0) for moment in moments]
     thin = thinned(trace)
     assert len(thin) <= 203
     assert set(thin) <= set(trace)
     assert (thin[0], thin[-2:]) == (trace[0], trace[-2:])
-    assert all(any(at <= 1.05 * seconds and left <= empty for at, left in thin) for seconds, empty in trace[::37])
+    assert all(any(at <= 1.05 * seconds and left <= empty for at, left, _ in thin) for seconds, empty, _ in trace[::37])

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import puzzlekit as pk
-from puzzlekit.lab import _download
-from puzzlekit.lab._suites import CASES
+from puzzlekit.sudoku._suites.cases import SUITES
 from tests.lab.stores import snapshot
+
+CASES = SUITES["ioi2017"].cases
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -23,10 +24,12 @@ def server(tmp_path, monkeypatch):
     Path("source").mkdir()
     for name, case in CASES.items():
         Path(f"source/{name}.in").write_text(name)
-        monkeypatch.setitem(CASES, name, case._replace(sha256=hashlib.sha256(name.encode()).hexdigest()))
+        monkeypatch.setitem(CASES, name, case._replace(digest=hashlib.sha256(name.encode()).hexdigest()))
     with HTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=tmp_path / "source")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setattr(_download, "SOURCE", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setitem(
+            SUITES, "ioi2017", SUITES["ioi2017"]._replace(url=f"http://127.0.0.1:{server.server_port}/")
+        )
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
         server.shutdown()

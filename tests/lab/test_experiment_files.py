@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import puzzlekit as pk
-from puzzlekit.lab._experiments import job
+from puzzlekit.lab._executors import job
 from tests.lab.racers import BOARDS, counted, fill, made_up
 
 FIXTURE = Path(__file__).parents[1] / "data" / "experiment_v1"
@@ -25,7 +25,7 @@ ROOT = Path("results/experiments")
 def without_worker_processes(monkeypatch):
     """These tests are about files, so they save the start of a process for each experiment."""
     run = "puzzlekit.lab._experiments.compare.run_locally"
-    monkeypatch.setattr(run, lambda jobs, _: ([(one, job.perform(one))] for one in jobs))
+    monkeypatch.setattr(run, lambda jobs, *_: ([(one, job.perform(one))] for one in jobs))
 
 
 def race(strategy=fill, **arguments):
@@ -110,7 +110,7 @@ def test_a_mutated_table_gives_an_experiment_or_our_error(table, seed, byte):
 def test_a_damaged_run_in_the_cache_is_done_again(tmp_path, capsys):
     strategy, calls = counted(tmp_path)
     first = race(strategy)
-    file = next((ROOT / ".runs-1").iterdir())
+    file = next((ROOT / ".runs-2").iterdir())
     file.write_text(file.read_text().replace('"empty":', '"empty":1'))
     assert list(race(strategy).runs["empty"]) == list(first.runs["empty"])
     assert calls() == 5
@@ -119,7 +119,7 @@ def test_a_damaged_run_in_the_cache_is_done_again(tmp_path, capsys):
 
 def test_a_newer_format_is_refused_untouched():
     race()
-    (ROOT / "race" / "runs.csv").write_text("format,something new\n2,x\n")
+    (ROOT / "race" / "runs.csv").write_text("format,something new\n3,x\n")
     before = contents(Path("results"))
     for use in (lambda: pk.lab.load("race"), lambda: race(seeds=3)):
         with pytest.raises(pk.StoreError, match=r"newer format .* upgrade puzzlekit"):

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit._io.files import from_cell, locked, safe_name, to_cell, write_atomically, write_output
-from puzzlekit.lab import _files
-from puzzlekit.lab._folders import data_folder, results_folder
+from puzzlekit._io import files
+from puzzlekit._io.files import locked, write_atomically, write_output
+from puzzlekit._io.names import from_cell, safe_name, to_cell
+from puzzlekit.lab._inputs.folders import data_folder, results_folder
 
 AWKWARD = st.text() | st.text("./\\'=+-@ \t\r\n\0a\udc80") | st.text("𝐀", min_size=200)  # noqa: RUF001
 
@@ -61,7 +62,7 @@ def test_an_output_goes_through_a_link_or_a_pipe_without_replacing_it():
 
 
 def test_locks_nest_and_a_second_writer_gives_up_with_a_message(tmp_path, monkeypatch):
-    monkeypatch.setattr(_files, "_LOCK_SECONDS", 0.05)
+    monkeypatch.setattr(files, "_LOCK_SECONDS", 0.05)
     with locked(tmp_path), locked(tmp_path), ThreadPoolExecutor() as pool:
         error = pool.submit(locked(tmp_path).__enter__).exception()
     assert isinstance(error, pk.StoreError) and "another run has held" in str(error)

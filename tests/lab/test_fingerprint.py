@@ -11,7 +11,7 @@ import pytest
 import puzzlekit as pk
 from puzzlekit.lab._experiments import fingerprint
 from puzzlekit.lab._experiments.fingerprint import Fingerprint
-from puzzlekit.lab._experiments.parcel import pack
+from puzzlekit.lab._experiments.pickling import pack
 
 CELL = """
 import dataclasses, enum, functools, re

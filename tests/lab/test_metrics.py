@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.lab import _intervals, metrics
+from puzzlekit.lab import metrics
+from puzzlekit.lab._metrics import intervals
 from tests.lab.racers import fill, made_up
 
 RACE = made_up(
@@ -31,22 +32,23 @@ def ending_with(empty):
 
 def test_the_scoreboard_has_medians_and_their_total():
     assert metrics.scoreboard(RACE).to_dict() == {
-        "fast": {"small": 10, "large": 8.5, "total": 18.5},
-        "slow": {"small": 4, "large": 4, "total": 8},
+        "fast": {"small": 10, "large": 8.5, "total": 18.5, "failed": 0},
+        "slow": {"small": 4, "large": 4, "total": 8, "failed": 1},
     }
     assert metrics.scoreboard(RACE, of="empty").loc["total"].tolist() == [150, 606]
 
 
 def test_the_score_at_a_budget_is_what_the_runs_had_by_then():
-    assert metrics.score_at(RACE, 1).to_numpy().tolist() == [[12, 5, 19], [0, 0, 0]]
-    assert metrics.score_at(RACE, 5, "small").loc["slow"].tolist() == [4, 0, 8]
+    assert metrics.score_at(RACE, 1).to_numpy().tolist() == [[12, 5, 19, 0], [0, 0, 0, 1]]
+    assert metrics.score_at(RACE, 5, "small").loc["slow"].tolist() == [4, 0, 8, 1]
 
 
 def test_an_answer_at_the_deadline_counts_and_a_late_one_is_pointed_out():
     experiment = made_up({("a", "program", 0): [(0, 8), (10.2, 0)], ("a", "idler", 0): [(0, 8), (30, 4)]})
-    assert list(metrics.score_at(experiment, 10)["median"]) == [10, 5]
+    assert list(metrics.score_at(experiment, 10)["median"]) == [10, 0]
     assert list(metrics.score_at(experiment, 9.9)["median"]) == [0, 0]
-    assert repr(experiment).splitlines()[4:] == ["idler ran past its budget, for up to 30.0 s."]
+    assert repr(experiment).splitlines()[4].startswith("idler ran past its budget, for up to 30.0 s. In 1 run its")
+    assert metrics.scoreboard(experiment)["idler"].to_dict() == {"a": 0, "total": 0, "late": 1}
 
 
 @settings(max_examples=20)
@@ -102,11 +104,6 @@ def test_stored_scores_set_a_strategys_best_beside_the_best():
     )
 
 
-@pytest.mark.parametrize(("freedom", "t"), [(1, 12.706), (2, 4.303), (5, 2.571), (30, 2.042), (100_000, 1.960)])
-def test_students_t_matches_the_tables(freedom, t):
-    assert _intervals._student(0.95, freedom) == pytest.approx(t, rel=2e-3)
-
-
 def test_a_clear_gain_is_called_and_a_large_board_does_not_outvote_a_small_one():
     empty = {("small", "a"): [9, 10, 9], ("small", "b"): [39, 42, 40]}
     empty |= {("large", "a"): [2000, 2010, 1990], ("large", "b"): [1000, 990, 1010]}
@@ -122,16 +119,34 @@ def test_one_seed_or_a_lucky_agreement_proves_nothing(first, second):
     assert row["better"] == "unclear"
 
 
-@pytest.mark.parametrize("seeds", [2, 3, 10])
-@pytest.mark.parametrize("means", [[0.7], [3], [700], [0, 0.5, 30, 700]])
-def test_equal_strategies_are_told_apart_no_more_often_than_the_confidence_allows(seeds, means):
-    rng, alarms = np.random.default_rng(0), np.zeros(2)
-    for _ in range(300):
-        boards = [_intervals.on_one_board(*rng.poisson(mean, (2, seeds))) for mean in means]
-        for place, combine in enumerate((_intervals.on_these_boards, _intervals.on_boards_like_these)):
-            _, low, high = combine(boards).as_ratios(0.95)
+def poisson(*means):
+    return [lambda rng, shape, mean=mean: rng.poisson(mean, shape) for mean in means]
+
+
+def all_or_nothing(*chances):
+    return [lambda rng, shape, chance=chance: 500 * (rng.random(shape) < chance) for chance in chances]
+
+
+@pytest.mark.parametrize(("seeds", "confidence"), [(2, 0.95), (3, 0.95), (3, 0.99), (10, 0.95)])
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        poisson(0.7),
+        poisson(700),
+        poisson(0, 0.5, 30, 700),
+        all_or_nothing(0.5),
+        all_or_nothing(0.5, 0.5),
+        all_or_nothing(0.2, 0.5, 0.7),
+    ],
+)
+def test_equal_strategies_are_told_apart_no_more_often_than_the_confidence_allows(seeds, confidence, kinds):
+    rng, alarms, trials = np.random.default_rng(0), np.zeros(2), 600
+    for _ in range(trials):
+        boards = [intervals.on_one_board(*1 + draw(rng, (2, seeds)), 1, confidence) for draw in kinds]
+        for place, combine in enumerate((intervals.on_these_boards, intervals.on_boards_like_these)):
+            _, low, high = combine(boards).as_ratios(confidence)
             alarms[place] += not low <= 1 <= high
-    assert alarms.max() <= 300 * 0.05 + 3 * math.sqrt(300 * 0.05 * 0.95)
+    assert alarms.max() <= trials * (1 - confidence) + 3 * math.sqrt(trials * confidence * (1 - confidence))
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import puzzlekit as pk
-from puzzlekit.lab import _chart, metrics, plots
-from puzzlekit.sudoku._strategy import STRATEGIES
+from puzzlekit.lab import metrics, plots
+from puzzlekit.lab._plots import chart
+from puzzlekit.sudoku import STRATEGIES
 from tests.lab.racers import fill, made_up
 
 matplotlib.use("agg")
@@ -112,9 +113,9 @@ def test_the_stores_chart_has_both_totals():
 
 
 def test_each_strategy_has_its_own_style_whatever_its_company():
-    together = _chart.styles([*STRATEGIES, "mine"])
-    assert len({style["color"] for style in together.values()}) == 11
-    assert all(_chart.styles([name])[name] == style for name, style in together.items())
+    together = chart.styles([*STRATEGIES, "mine"], "sudoku")
+    assert len({style["color"] for style in together.values()}) == len(STRATEGIES) + 1
+    assert all(chart.styles([name], "sudoku")[name] == style for name, style in together.items())
     assert [name for name, style in together.items() if style["linestyle"] != "-"] == ["mine"]
-    sweep = _chart.styles(f"anneal:heat={heat}" for heat in range(7))
+    sweep = chart.styles([f"anneal:heat={heat}" for heat in range(7)], "sudoku")
     assert len({style["color"] for style in sweep.values()}) == 7

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 import puzzlekit as pk
-from puzzlekit.lab._boards import gather
+from puzzlekit.lab._inputs.sources import gather
+from puzzlekit.lab._store.keeper import Keeper
 from tests.lab.stores import CLUES, answer, leaving, one_cell, only, run
 
 LIST = "".join("".join(str(answer(empty)).split()) + "\n" for empty in (3, 2, 4))
@@ -55,7 +56,6 @@ def test_a_failed_run_stops_no_other(capsys):
 def test_a_list_is_solved_but_not_stored():
     Path("list.txt").write_text(LIST)
     assert pk.lab.solve("list.txt", one_cell)["empty"].tolist() == [2, 1, 3]
-    assert not pk.lab.Store().add(pk.sudoku.solve(gather("list.txt").boards[0], one_cell))
     assert not Path("results").exists()
 
 
@@ -78,7 +78,7 @@ def test_a_long_run_saves_as_it_goes(monkeypatch):
         seen.append(pk.lab.Store().best(CLUES))
 
     seen = []
-    monkeypatch.setattr("puzzlekit.sudoku._solve._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("puzzlekit._core.driver._CHECKPOINT_SECONDS", 0)
     assert pk.lab.solve(CLUES, watching).improved[0] and seen == [answer(3)]
 
 
@@ -90,11 +90,11 @@ def test_ctrl_c_stores_the_best_so_far_and_stops_the_loop():
 
 def test_ctrl_c_during_the_save_loses_nothing(monkeypatch):
     def once(*_, **__):
-        monkeypatch.setattr(pk.lab.Store, "_add", add)
+        monkeypatch.setattr(Keeper, "offer", add)
         raise KeyboardInterrupt
 
-    add = pk.lab.Store._add
-    monkeypatch.setattr(pk.lab.Store, "_add", once)
+    add = Keeper.offer
+    monkeypatch.setattr(Keeper, "offer", once)
     with pytest.raises(pk.Interrupted):
         pk.lab.solve(CLUES, leaving(2))
     assert pk.lab.Store().best(CLUES) == answer(2)
@@ -116,9 +116,9 @@ def test_a_second_ctrl_c_does_not_cut_into_the_save(monkeypatch):
         signal.raise_signal(signal.SIGINT)
         return add(*arguments, **options)
 
-    add = pk.lab.Store._add
+    add = Keeper.offer
     monkeypatch.setattr("puzzlekit._core.signals._GRACE", 600)
-    monkeypatch.setattr(pk.lab.Store, "_add", pressed_again)
+    monkeypatch.setattr(Keeper, "offer", pressed_again)
     with pytest.raises(pk.Interrupted):
         pk.lab.solve(CLUES, impatient)
     assert pk.lab.Store().best(CLUES).empty == CLUES.empty - 1

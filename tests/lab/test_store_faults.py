@@ -41,10 +41,12 @@ def python(code, *arguments):
 @pytest.mark.parametrize("content", [b"", b"\xff\0", str(answer(5)).encode()[:40], b"1 2 3 4 5 6 7 8 9\n" * 9])
 def test_a_damaged_output_is_reported_and_set_aside(store, content, capsys):
     only(OUTPUT).write_bytes(content)
+    before = snapshot()
     assert store.best(CLUES) is None and store.scoreboard("boards").empty
+    assert snapshot() == before and "is damaged" in capsys.readouterr().err
+    assert store.add(run(9))
     assert only("results/set-aside/boards/*").read_bytes() == content
     assert capsys.readouterr().err.count("was set aside") == 1
-    assert store.add(run(9))
 
 
 def test_a_damaged_copy_does_not_hide_the_output(store):
@@ -94,7 +96,7 @@ def test_no_change_to_a_scoreboard_costs_the_best_output(start, length, insert):
 
 def test_damage_to_one_row_spares_the_others(store):
     SCOREBOARD.write_text(SCOREBOARD.read_text().replace("\n", '\n1,"cut short\n', 1))
-    assert store.best(CLUES) == answer(5)
+    assert store.best(CLUES) == answer(5) and not store.add(run(6))
     assert store.scoreboard("boards").method.tolist() == ["added"]
 
 

@@ -3,11 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import puzzlekit as pk
-from puzzlekit.lab._suites import CASES, as_testcase
+from puzzlekit.lab._inputs.testcases import identified
+from puzzlekit.sudoku._suites.cases import SUITES
 
 NAMES = [f"{case:02}" for case in range(1, 11)]
 
@@ -16,10 +16,10 @@ NAMES = [f"{case:02}" for case in range(1, 11)]
 def test_generated_suites_are_the_pinned_valid_boards_of_the_official_shapes(suite):
     boards = pk.lab.testcases(suite)
     assert [board.name for board in boards] == NAMES
-    for board, case in zip(boards, CASES.values(), strict=True):
-        assert (board.order, np.count_nonzero(board), board.suite) == (case.order, case.clues, suite)
+    for board, case in zip(boards, SUITES["ioi2017"].cases.values(), strict=True):
+        assert (board.order, board.empty, board.suite) == (case.size, case.gap, suite)
         assert pk.sudoku.is_valid(board)
-        plain = as_testcase(pk.sudoku.Board(board.cells))
+        plain = identified(pk.sudoku.Board(board.cells))
         assert (plain.name, plain.suite) == (board.name, "ioi2017" if board.name == "05" else suite)
 
 
@@ -33,7 +33,7 @@ def test_lookalikes_are_emptied_in_the_official_ways(official):
 def test_official_boards_are_recognised_from_any_file(official, capsys):
     for board in pk.lab.testcases():
         plain = pk.sudoku.read(official / f"{board.name}.in")
-        assert plain == board and (as_testcase(plain).name, as_testcase(plain).suite) == (board.name, "ioi2017")
+        assert plain == board and (identified(plain).name, identified(plain).suite) == (board.name, "ioi2017")
     assert capsys.readouterr().err == ""
 
 

@@ -22,8 +22,8 @@ def test_the_trace_runs_from_the_clues_to_the_result():
     before = HARD.copy()
     result = pk.sudoku.solve(HARD, "anneal", steps=10**6)
     trace = result.trace
-    assert trace.iloc[0].tolist() == [0, np.sum(HARD == 0), 0]
-    assert trace.iloc[-1].tolist() == [result.seconds, result.empty, result.score]
+    assert trace.iloc[0].tolist() == [0, np.sum(HARD == 0), 0, 0]
+    assert trace.iloc[-1].tolist() == [result.seconds, result.empty, result.score, result.steps]
     assert trace.seconds.is_monotonic_increasing
     assert trace.score.is_monotonic_increasing
     assert np.array_equal(HARD, before)
@@ -80,24 +80,26 @@ def test_a_strategy_that_breaks_a_rule_is_caught(answer, reason):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "message"),
     [
-        {"seconds": -1},
-        {"seconds": float("nan")},
-        {"seconds": 1, "steps": 1},
-        {"threads": 0},
-        {"steps": 10**400},
-        {"seed": -1},
-        {"strategy": "magic"},
-        {"strategy": "anneal:heat=-1"},
-        {"strategy": "restarts:patience=0"},
-        {"strategy": "min-conflicts:memory=0.5"},
-        {"start": np.zeros((4, 4), int)},
-        {"board": np.ones((4, 4), int)},
+        ({"seconds": -1}, "seconds must be a finite number from 0 up, not -1"),
+        ({"seconds": float("nan")}, "seconds must be .* not nan"),
+        ({"seconds": 1, "steps": 1}, "in seconds or in steps: give one"),
+        ({"threads": 0}, "threads must be a whole number from 1"),
+        ({"steps": 10**400}, "steps must be a whole number from 0 to"),
+        ({"seed": -1}, "seed must be"),
+        ({"strategy": "magic"}, "no strategy 'magic'.*choose from greedy"),
+        ({"strategy": "plain"}, "no strategy 'plain' for this puzzle"),
+        ({"strategy": lambda clues: clues}, r"must take \(clues, rng, budget\)"),
+        ({"strategy": "anneal:heat=-1"}, "anneal's parameter heat must be"),
+        ({"strategy": "restarts:patience=0"}, "parameter patience must be a whole number from 1"),
+        ({"strategy": "min-conflicts:memory=0.5"}, "parameter memory must be a whole number"),
+        ({"start": np.zeros((4, 4), int)}, "cannot start from this board: the clue . at"),
+        ({"board": np.ones((4, 4), int)}, "the clues clash, as 1 is twice in a row"),
     ],
 )
-def test_bad_arguments_are_refused(arguments):
-    with pytest.raises(pk.InputError):
+def test_bad_arguments_are_refused(arguments, message):
+    with pytest.raises(pk.InputError, match=message):
         pk.sudoku.solve(**{"board": SMALL} | arguments)
 
 
@@ -109,7 +111,7 @@ def test_ctrl_c_keeps_the_best_and_leaves_nothing_running(strategy, threads, mon
             pressed.append(best.empty)
             os.kill(os.getpid(), signal.SIGINT)
 
-    monkeypatch.setattr("puzzlekit.sudoku._solve._CHECKPOINT_SECONDS", 0.1)
+    monkeypatch.setattr("puzzlekit._core.driver._CHECKPOINT_SECONDS", 0.1)
     pressed, children, running = [], set(psutil.Process().children()), set(threading.enumerate())
     with pytest.raises(pk.Interrupted) as caught:
         pk.sudoku.solve(naive.cut(9, 0.6), strategy, seconds=600, threads=threads, checkpoint=press, progress=False)

@@ -2,8 +2,6 @@ import itertools
 import os
 import re
 import signal
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -12,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.trapezi import Puzzle, _strategies, explain, generate, parse, run, solve
+from puzzlekit.trapezi import Puzzle, explain, generate, parse, run, solve
 from puzzlekit.trapezi._kernels import nogoods
+from puzzlekit.trapezi._strategies import auto
 from tests.judges.trapezi_judge import judge, marks, neighbours
 from tests.trapezi import families
 
@@ -41,7 +40,7 @@ def assert_right(puzzle, solvable, **options):
 def _every_mix(request, monkeypatch):
     """The local search leaves little to the depth-first search, so that is also tested alone, and made to forget."""
     if request.param != "with local search":
-        monkeypatch.setattr(_strategies, "_PATIENCE", 0)
+        monkeypatch.setattr(auto, "_PATIENCE", 0)
     if request.param == "with a tiny cache":
 
         def cramped(junctions, points, room):
@@ -50,7 +49,7 @@ def _every_mix(request, monkeypatch):
             size = trial.tally[nogoods.RULES] + 3 * points + 150
             return nogoods.new_nogoods(junctions, points, 0)._replace(records=np.empty(size, np.int32))
 
-        monkeypatch.setattr(_strategies, "new_nogoods", cramped)
+        monkeypatch.setattr(auto, "new_nogoods", cramped)
 
 
 @pytest.mark.usefixtures("_every_mix")
@@ -91,9 +90,9 @@ def test_fresh_puzzles_against_cadical(family):
         assert_right(puzzle, families.cadical(families.clauses(str(puzzle))), seed=seed)
 
 
-@pytest.mark.parametrize("patience", [0, _strategies._PATIENCE])
+@pytest.mark.parametrize("patience", [0, auto._PATIENCE])
 def test_the_largest_size(monkeypatch, patience):
-    monkeypatch.setattr(_strategies, "_PATIENCE", patience)
+    monkeypatch.setattr(auto, "_PATIENCE", patience)
     assert_right(families.packed(100, 0), solvable=True)
 
 
@@ -142,15 +141,6 @@ def test_the_lobes_are_as_named(case):
             lobe += rest.intersection(neighbours(size, triangle))
             rest.difference_update(neighbours(size, triangle))
     assert sorted(map(len, lobes)) == sizes
-
-
-def test_the_warm_up_leaves_no_kernel_to_load():
-    code = """
-from puzzlekit.trapezi import generate, solve, _strategies as strategies
-solve(generate(1, holes=1))
-assert all(getattr(strategies, name).signatures for name in ("wander", "add_rules", "focus", "descend"))
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_seed_fixes_the_run():

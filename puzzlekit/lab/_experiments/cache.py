@@ -6,22 +6,23 @@ A file is written whole and named by its run's key, so writers need no lock.
 import json
 from pathlib import Path
 
+from puzzlekit._core.driver import Point
 from puzzlekit._io.files import reporting, write_atomically
+from puzzlekit._io.names import short_hash
 from puzzlekit._io.progress import notify
-from puzzlekit.lab._experiments.fingerprint import short_hash
-from puzzlekit.lab._experiments.job import Job, Outcome
+from puzzlekit.lab._executors.job import Ending, Job
 
-_FOLDER = ".runs-1"  # with the format's version, so that releases never read or replace each other's files
+_FOLDER = ".runs-2"  # with the format's version, so that releases never read or replace each other's files
 
 
-def remember(experiments: Path, job: Job, outcome: Outcome) -> None:
-    """Keep the outcome of `job`."""
-    body = json.dumps({"facts": outcome.facts, "trace": outcome.trace}, separators=(",", ":"))
+def remember(experiments: Path, job: Job, ending: Ending) -> None:
+    """Keep the ending of `job`."""
+    body = json.dumps({"facts": ending.facts, "trace": ending.trace, "records": ending.records}, separators=(",", ":"))
     write_atomically(_file(experiments, job), f"{short_hash(job.key, body)}\n{body}\n")
 
 
-def recall(experiments: Path, job: Job) -> Outcome | None:
-    """The outcome of `job`, if it has been run before."""
+def recall(experiments: Path, job: Job) -> Ending | None:
+    """The ending of `job`, if it has been run before."""
     file = _file(experiments, job)
     with reporting("read", file):
         if not file.exists():
@@ -31,7 +32,7 @@ def recall(experiments: Path, job: Job) -> Outcome | None:
         notify(f"{file} is damaged, so its run is done again.")
         return None
     saved = json.loads(body)
-    return Outcome(saved["facts"], [(seconds, empty) for seconds, empty in saved["trace"]])
+    return Ending(saved["facts"], [Point(*point) for point in saved["trace"]], saved["records"])
 
 
 def _file(experiments: Path, job: Job) -> Path:

@@ -3,109 +3,84 @@
 from __future__ import annotations
 
 import html
-from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from puzzlekit.sudoku._rules import format_score
+from puzzlekit.lab._experiments import columns, report
+from puzzlekit.lab._experiments.archive import write_zip
+from puzzlekit.lab._experiments.columns import Parts, Setup
+from puzzlekit.lab._experiments.subsets import filtered, joined
 
-RUN_COLUMNS = {
-    "board": "str",
-    "strategy": "str",
-    "seed": "int64",
-    "score": "float64",
-    "empty": "int64",
-    "seconds": "float64",
-    "steps": "Int64",
-    "method": "str",
-    "impossible": "bool",
-    "error": "str",
-    "suite": "str",
-    "order": "int64",
-    "empty_before": "int64",
-    "board_hash": "str",
-    "options": "str",
-    "budget_seconds": "float64",
-    "budget_steps": "Int64",
-    "threads": "int64",
-    "finished": "str",
-    **dict.fromkeys(["source", "puzzlekit", "python", "numpy", "numba", "processor", "run"], "str"),
-}
-POINT_COLUMNS = {"run": "str", "seconds": "float64", "empty": "int64"}
-
-_REASONS_SHOWN = 3
-_LATE = 1.1  # times the budget and a second: more than the driver allows even an external program
+_NAMES = ["board", "strategy", "seed"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Experiment:
-    """The runs of one comparison. `pk.compare` makes one, and `pk.lab.load(name)` brings it back."""
+    """The runs of one comparison. `pk.compare` makes one, and `pk.lab.load(name)` brings it back.
 
-    name: str
-    runs: pd.DataFrame  # one row for each board, strategy and seed, with its provenance
-    _points: pd.DataFrame  # the traces, without what follows from `runs`
+    Attributes
+    ----------
+    runs
+        A row for each board, strategy and seed, with its `outcome`, its provenance, and a column for each parameter.
+    missing
+        The `board`, `strategy` and `seed` of each run that was planned but did not finish.
+    differences
+        After `pk.lab.rerun`, a row for each result that differs from the original's. Otherwise None.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        runs: pd.DataFrame,
+        _points: pd.DataFrame,
+        _records: pd.DataFrame | None = None,
+        missing: pd.DataFrame | None = None,
+        _setup: Setup | None = None,
+    ) -> None:
+        self.name, self.runs = name, runs.join(columns.parameters(runs).drop(columns=list(runs), errors="ignore"))
+        self.missing = columns.table_of([], columns.MISSING_COLUMNS) if missing is None else missing
+        self.differences: pd.DataFrame | None = None
+        records = columns.record_table([]) if _records is None else _records
+        self._parts = Parts(self.runs, _points, records, self.missing, _setup or Setup({}, {}))
 
     @cached_property
     def traces(self) -> pd.DataFrame:
-        """The `seconds`, `empty` and `score` of each run's best board so far, by `board`, `strategy` and `seed`."""
-        rows = self.runs[["board", "strategy", "seed", "run", "empty_before", "error"]].merge(self._points, on="run")
+        """The `seconds`, `empty`, `score` and `steps` of each run's best answer so far."""
+        runs = self.runs[[*_NAMES, "run", "empty_before", "error", "score"]]
+        rows = runs.merge(self._parts.points, on="run")
         score = (10 * (rows["empty_before"] - rows["empty"]) / rows["empty_before"]).fillna(10.0)
-        rows["score"] = score.where(rows["error"] == "", 0.0)
-        return rows[["board", "strategy", "seed", "seconds", "empty", "score", "run"]]
+        rows["score"] = score.where(rows["error"] == "", 0.0).where(rows["score"].notna())
+        return rows[[*_NAMES, "seconds", "empty", "score", "run", "steps"]]
+
+    @cached_property
+    def records(self) -> pd.DataFrame:
+        """What the strategies noted with `budget.record`: `seconds`, `steps`, and a column for each name."""
+        return self.runs[[*_NAMES, "run"]].merge(self._parts.records, on="run").drop(columns="run")
+
+    def filter(self, **wanted: Any) -> Experiment:
+        """The part whose runs have these values, each one or a list: `filter(strategy=["anneal", mine], order=9)`."""
+        return Experiment(self.name, *filtered(self._parts, wanted))
+
+    def join(self, *others: Experiment) -> Experiment:
+        """One experiment with the runs of all. A strategy that differs between them is labelled with their names."""
+        names = [one.name for one in (self, *others)]
+        return Experiment("+".join(dict.fromkeys(names)), *joined(names, [one._parts for one in (self, *others)]))
+
+    def export(self, path: str | Path) -> Path:
+        """Write one zip with the tables, boards, settings, versions and your strategies' source, for `pk.lab.rerun`."""
+        return write_zip(self.name, self._parts, path)
 
     def __repr__(self) -> str:
-        table = [] if self.runs.empty else [self._summary().to_string(index=False)]
-        return "\n".join([self._headline(), *table, *self._notes()])
+        table = [] if self.runs.empty else [self._totals().to_string(index=False)]
+        return "\n".join([report.headline(self.name, self.runs), *table, *report.warnings(self.runs, self.missing)])
 
     def _repr_html_(self) -> str:
-        headline, *notes = (f"<p>{html.escape(line)}</p>" for line in (self._headline(), *self._notes()))
-        table = "" if self.runs.empty else self._summary().to_html(index=False, border=0)
+        lines = report.headline(self.name, self.runs), *report.warnings(self.runs, self.missing)
+        headline, *notes = (f"<p>{html.escape(line)}</p>" for line in lines)
+        table = "" if self.runs.empty else self._totals().to_html(index=False, border=0)
         return f'<div class="tex2jax_ignore mathjax_ignore">{headline}{table}{"".join(notes)}</div>'
 
-    def _headline(self) -> str:
-        if self.runs.empty:
-            return f"Experiment {self.name}: no runs"
-        counts = [count(self.runs[column].nunique(), column) for column in ("board", "strategy", "seed")]
-        first = self.runs.iloc[0]
-        budget = (
-            count(first["budget_steps"], "step")
-            if pd.isna(first["budget_seconds"])
-            else f"{first['budget_seconds']:g} s"
-        )
-        return f"Experiment {self.name}: {count(len(self.runs), 'run')} of {budget}, {' × '.join(counts)}"
-
-    def _summary(self) -> pd.DataFrame:
-        """For each strategy, the sum over the boards of its median over the seeds. Each suite has its own sum."""
-        suites = self.runs.groupby("suite", sort=False)
-        table = pd.DataFrame(
-            {"suite": suite or "other", "strategy": strategy, **_totals(runs)}
-            for suite, boards in suites
-            for strategy, runs in boards.groupby("strategy", sort=False)
-        )
-        return table if self.runs["suite"].any() else table.drop(columns="suite")
-
-    def _notes(self) -> list[str]:
-        failures = self.runs[self.runs["error"] != ""].groupby(["strategy", "error"], sort=False).size()
-        notes = [f"{name} failed in {count(runs, 'run')}: {reason}" for (name, reason), runs in failures.items()]
-        more = ['The column runs["error"] has the other reasons.'] if len(notes) > _REASONS_SHOWN else []
-        late = self.runs[self.runs["seconds"] > _LATE * (self.runs["budget_seconds"] + 1)]
-        longest = late.groupby("strategy", sort=False)["seconds"].max()
-        overruns = [f"{name} ran past its budget, for up to {seconds:.1f} s." for name, seconds in longest.items()]
-        return notes[:_REASONS_SHOWN] + more + overruns
-
-
-def _totals(runs: pd.DataFrame) -> dict[str, str]:
-    medians = runs.groupby("board")[["score", "empty", "seconds"]].median()
-    score, empty, seconds = medians.sum()
-    return {
-        "score": f"{format_score(score, 3, out_of=10 * len(medians))} / {10 * len(medians)}",
-        "empty cells": f"{empty:,.1f}".removesuffix(".0"),
-        "seconds": f"{seconds:.2f}",
-        "solved": f"{(runs['score'] == 10).sum()} / {len(runs)}",
-    }
-
-
-def count(number: int, noun: str) -> str:
-    """As in "1 run" or "2 strategies"."""
-    return f"{number:,} {noun if number == 1 else noun.replace('y', 'ie') + 's'}"
+    def _totals(self) -> pd.DataFrame:
+        return report.totals(report.final_runs(self.runs, self.traces))

@@ -5,9 +5,11 @@ import dis
 import functools
 import hashlib
 import importlib.util
+import inspect
 import site
 import sys
 import sysconfig
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,27 +18,15 @@ from typing import Any
 
 import numpy as np
 
+from puzzlekit._core.strategy import Strategy
 from puzzlekit._errors import InputError
-from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._strategy import Strategy
+from puzzlekit._io.names import short_hash
 
 CACHED_FUNCTION = type(functools.cache(len))
 
 _KIT = Path(__file__).parents[2]
-_SOLVER = ("sudoku", "_jit", "_cover")
 _LIBRARIES = (str(_KIT), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _CLASS_BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__module__"}
-
-
-def short_hash(*parts: object) -> str:
-    """A hash of values whose `repr` says all about them."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def solver_source() -> str:
-    """A hash of the solver's files as they are on disk now, whatever their line ends."""
-    files = sorted(file for folder in _SOLVER for file in (_KIT / folder).rglob("*.py"))
-    return short_hash(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
 
 
 def is_library(file: str) -> bool:
@@ -59,11 +49,22 @@ class Fingerprint:
     def __init__(self, strategy: Strategy) -> None:
         self.modules: set[ModuleType] = set()  # the user's own, which a worker may not have
         self._met: dict[int, tuple[object, str]] = {}  # holds each value, so that its id is not used again
+        self._sources = [_script(word) for word in (strategy.command or ())[1:]]
         files = [_file_hash(word) for word in strategy.command or ()]
         try:
-            self.digest = self._hash((strategy.name, strategy.function, strategy.options, files))
+            self.digest = self._hash((strategy.name, strategy.base, strategy.options, files))
         except RecursionError:
             raise InputError(f"{strategy.name} uses something nested too deeply: make it inside the function") from None
+
+    def source(self) -> str:
+        """The text of the user's functions, classes and scripts that it reaches, as far as that can be found."""
+        texts = list(self._sources)
+        for value, _ in self._met.values():
+            is_function = isinstance(value, FunctionType) and not is_library(value.__code__.co_filename)
+            if is_function or (isinstance(value, type) and self._is_own(value.__module__)):
+                with suppress(OSError, TypeError):
+                    texts.append(textwrap.dedent(inspect.getsource(value)))  # type: ignore[arg-type]
+        return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
     def _hash(self, value: Any) -> str:
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
@@ -81,7 +82,7 @@ class Fingerprint:
             return list(value.items())
         if isinstance(value, set | frozenset):
             return sorted(map(self._hash, value))
-        if isinstance(value, Board):
+        if not isinstance(value, type) and hasattr(type(value), "as_input") and hasattr(value, "digest"):  # an instance
             return [value.digest]
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
@@ -185,3 +186,11 @@ def _file_hash(word: str) -> str | None:
                 with Path(name).open("rb") as file:
                     return hashlib.file_digest(file, "sha256").hexdigest()
     return None
+
+
+def _script(word: str) -> str:
+    """The text of the small file that an argument of a command names."""
+    with suppress(OSError, ValueError):
+        if Path(word).is_file() and Path(word).stat().st_size < 2**20:
+            return Path(word).read_text(encoding="utf-8")
+    return ""

@@ -3,20 +3,25 @@
 import itertools
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import whole_number
+from puzzlekit._core.problem import PROBLEMS, Problem, problem_of
+from puzzlekit._core.solver import solver_for
+from puzzlekit._core.source import solver_source
+from puzzlekit._core.strategy import Strategy, StrategyLike, built_in
 from puzzlekit._errors import InputError
-from puzzlekit.lab._boards import Sources, gather
-from puzzlekit.lab._experiments.fingerprint import Fingerprint, short_hash, solver_source
-from puzzlekit.lab._experiments.job import Job, one_line
-from puzzlekit.lab._experiments.parcel import pack
-from puzzlekit.lab._suites import as_testcase
-from puzzlekit.lab._testcases import testcases
-from puzzlekit.sudoku._board import Board
-from puzzlekit.sudoku._strategy import Strategy, StrategyLike
+from puzzlekit._io.names import one_line, short_hash
+from puzzlekit.lab._executors.job import Job
+from puzzlekit.lab._experiments.columns import Setup
+from puzzlekit.lab._experiments.fingerprint import Fingerprint
+from puzzlekit.lab._experiments.pickling import pack
+from puzzlekit.lab._experiments.subsets import several
+from puzzlekit.lab._inputs.sources import Sources, gather
+from puzzlekit.lab._inputs.testcases import identified
 
 Strategies: TypeAlias = StrategyLike | Iterable[StrategyLike | Iterable[StrategyLike]]
 
@@ -27,59 +32,98 @@ _MAX_SEED = 2**63 - 1  # what a table's column holds
 class Plan(NamedTuple):
     """The jobs of an experiment, seed by seed, so that one cut short has its first seeds whole."""
 
+    problem: Problem
     jobs: list[Job]
     source: str  # the hash of the solver that their keys assume
+    setup: Setup
+    skipped: Sequence[dict[str, Any]] = ()  # the board, strategy and seed of runs that cannot be done
 
 
-class _Entrant(NamedTuple):
+class Packed(NamedTuple):
+    """A strategy that is ready to be sent to a worker."""
+
     label: str
-    options: str
-    digest: str
-    parcel: bytes
+    pickled: bytes
+    description: dict[str, Any]  # as `Setup` keeps it
 
 
 def grid(strategy: StrategyLike, /, **options: Iterable[Any]) -> list[Strategy]:
-    """`strategy` with every combination of the listed values: `grid("anneal", heat=[0.5, 1, 2])`."""
-    choices = {option: _several(values) for option, values in options.items()}
-    for option, values in choices.items():
+    """`strategy` with every combination of the listed values. In an experiment each parameter gets a column.
+
+    Examples
+    --------
+    >>> pk.lab.grid("anneal", heat=[0.5, 2])
+    [<Strategy anneal:heat=0.5>, <Strategy anneal:heat=2>]
+    """
+    choices = {name: several(values) for name, values in options.items()}
+    for name, values in choices.items():
         if not values:
-            raise InputError(f"the grid has no values for {option}")
+            raise InputError(f"the grid has no values for {name}")
     return [Strategy(strategy, **dict(zip(choices, row, strict=True))) for row in itertools.product(*choices.values())]
 
 
-def make_plan(boards: Sources | None, strategies: Strategies, seeds: int | Iterable[int], budget: Budget) -> Plan:
+def make_plan(
+    boards: Sources | None, strategies: Strategies | None, seeds: int | Iterable[int], budget: Budget
+) -> Plan:
     """One job for each board, strategy and seed."""
-    numbers, entrants, named = _seeds(seeds), _entrants(strategies, budget), _named_boards(boards)
-    if len(numbers) * len(entrants) * len(named) > _MAX_RUNS:
+    numbers, (problem, instances) = _seeds(seeds), _instances(boards)
+    packed = _each_packed(problem, problem.default_strategies if strategies is None else strategies, budget)
+    if len(numbers) * len(packed) * len(instances) > _MAX_RUNS:
         raise InputError(f"an experiment may have at most {_MAX_RUNS:,} runs: give fewer boards, strategies or seeds")
-    source = solver_source()
-    runs = itertools.product(numbers, named.items(), entrants)
-    return Plan([_job(name, board, entrant, seed, budget, source) for seed, (name, board), entrant in runs], source)
+    runs = itertools.product(numbers, instances.items(), packed)
+    return plan_of(problem, [(name, instance, strategy, seed, budget) for seed, (name, instance), strategy in runs])
 
 
-def _job(name: str, board: Board, entrant: _Entrant, seed: int, budget: Budget, source: str) -> Job:
-    terms = seed, budget.seconds, budget.steps, budget.threads
-    key = short_hash(source, _suite(board), board.digest, entrant.digest, *terms)
-    labels = {
-        "board": name,
-        "strategy": entrant.label,
-        "seed": seed,
-        "suite": _suite(board),
-        "order": board.order,
-        "empty_before": board.empty,
-        "board_hash": board.digest,
-        "options": entrant.options,
-        "budget_seconds": budget.seconds,
-        "budget_steps": budget.steps,
-        "threads": budget.threads,
-        "run": key,
+def plan_of(problem: Problem, runs: list[tuple[str, Any, Packed, int, Budget]]) -> Plan:
+    """The plan for these runs: each a board's label, the instance, a strategy, a seed and a budget."""
+    plan = Plan(problem, [], solver_source(problem), Setup({}, {}))
+    for name, instance, strategy, seed, budget in runs:
+        terms = seed, budget.seconds, budget.steps, budget.threads
+        key = short_hash(plan.source, instance.suite, instance.digest, strategy.description["digest"], *terms)
+        labels = {
+            "puzzle": problem.name,
+            "board": name,
+            "family": one_line(instance.family or problem.family(instance)),
+            "suite": instance.suite,
+            "order": problem.size(instance),
+            "empty_before": problem.gap(instance),
+            "board_hash": instance.digest,
+            "strategy": strategy.label,
+            "options": strategy.description["options"],
+            **dict(zip(("seed", "budget_seconds", "budget_steps", "threads"), terms, strict=True)),
+            "run": key,
+        }
+        plan.jobs.append(Job(key, labels, (problem.name, PROBLEMS[problem.name]), instance, strategy.pickled, *terms))
+        plan.setup.strategies[strategy.label] = strategy.description
+        if instance.digest not in plan.setup.inputs:
+            plan.setup.inputs[instance.digest] = instance.as_input()
+    return plan
+
+
+def packed_for(problem: Problem, given: StrategyLike, budget: Budget) -> Packed:
+    label, strategy = solver_for(problem, given, budget).label, Strategy(given)
+    fingerprint, is_built_in = Fingerprint(strategy), isinstance(strategy.base, str)
+    code = built_in(strategy.name, [problem]).function if is_built_in and strategy.name in problem.strategies else ""
+    description = {
+        "kind": "built-in" if is_built_in else "program" if strategy.command else "function",
+        "name": strategy.base if is_built_in else strategy.name,
+        "options": one_line(
+            shlex.join(strategy.command) if strategy.command else str(strategy)[len(strategy.name) + 1 :]
+        ),
+        "digest": short_hash(fingerprint.digest, code),
+        "source": fingerprint.source(),
     }
-    return Job(key, labels, board, entrant.parcel, *terms)
+    if strategy.command:  # for telling apart two that have one name
+        description["command"] = " ".join([Path(strategy.command[0]).name, *strategy.command[1:]])
+    return Packed(label, pack(strategy, fingerprint), description)
 
 
-def _several(values: Any) -> list[Any]:
-    """A list of the values, or of the one value."""
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+def _told_apart(names: list[str], digests: list[str]) -> list[str]:
+    """`names`, with a bit of its hash after each that is not the only one of its spelling."""
+    names = [one_line(name) for name in names]
+    counts = Counter(names)
+    length = next(n for n in itertools.count(4) if len({digest[:n] for digest in digests}) == len(digests))
+    return [name if counts[name] == 1 else f"{name}#{d[:length]}" for name, d in zip(names, digests, strict=True)]
 
 
 def _seeds(seeds: int | Iterable[int]) -> list[int]:
@@ -91,46 +135,32 @@ def _seeds(seeds: int | Iterable[int]) -> list[int]:
     return numbers
 
 
-def _entrants(strategies: Strategies, budget: Budget) -> list[_Entrant]:
-    entrants = {}
-    for strategy in (Strategy(one) for item in _several(strategies) for one in _several(item)):
-        strategy._check_budget(budget)
-        fingerprint = Fingerprint(strategy)
-        options = shlex.join(strategy.command) if strategy.command else str(strategy)[len(strategy.name) + 1 :]
-        entrant = _Entrant(str(strategy), one_line(options), fingerprint.digest, pack(strategy, fingerprint))
-        entrants[entrant.digest] = entrant
-    if not entrants:
-        raise InputError("there are no strategies to compare")
-    labels = _told_apart([entrant.label for entrant in entrants.values()], list(entrants))
-    return [entrant._replace(label=label) for entrant, label in zip(entrants.values(), labels, strict=True)]
-
-
-def _named_boards(boards: Sources | None) -> dict[str, Board]:
-    unique: dict[str, Board] = {}
-    for board in _boards(boards):
-        unique.setdefault(short_hash(_suite(board), board.digest), board)
+def _each_packed(problem: Problem, strategies: Strategies, budget: Budget) -> list[Packed]:
+    each = (packed_for(problem, one, budget) for item in several(strategies) for one in several(item))
+    unique = {one.description["digest"]: one for one in each}
     if not unique:
-        raise InputError("there are no boards to run on")
-    several_suites = len({_suite(board) for board in unique.values()} - {""}) > 1
-    names = [f"{_suite(b)}/{b.name}" if several_suites and _suite(b) else b.name for b in unique.values()]
-    return dict(zip(_told_apart(names, list(unique)), unique.values(), strict=True))
+        raise InputError("there are no strategies to compare")
+    counts = Counter(one.label for one in unique.values())
+    names = [
+        one.description.get("command", one.label) if counts[one.label] > 1 else one.label for one in unique.values()
+    ]
+    return [
+        one._replace(label=label) for one, label in zip(unique.values(), _told_apart(names, list(unique)), strict=True)
+    ]
 
 
-def _boards(sources: Sources | None) -> Iterator[Board]:
-    """The boards to run on. A testcase is known as one, whichever file it came from."""
-    boards, errors = (testcases(), []) if sources is None else gather(sources)
-    if errors:
-        raise InputError("\n".join(map(str, errors)))
-    return (as_testcase(board) or board for board in boards)
-
-
-def _suite(board: Board) -> str:
-    return getattr(board, "suite", None) or ""
-
-
-def _told_apart(names: list[str], digests: list[str]) -> list[str]:
-    """`names`, with a bit of its hash after each that is not the only one of its spelling."""
-    names = [one_line(name) for name in names]
-    counts = Counter(names)
-    length = next(n for n in itertools.count(4) if len({digest[:n] for digest in digests}) == len(digests))
-    return [name if counts[name] == 1 else f"{name}#{d[:length]}" for name, d in zip(names, digests, strict=True)]
+def _instances(boards: Sources | None) -> tuple[Problem, dict[str, Any]]:
+    """The instances by their labels. A testcase is known as one, whichever file it came from."""
+    items, errors = gather(boards).unpacked()
+    if errors or not items:
+        raise InputError("\n".join(map(str, errors)) or "there are no boards to run on")
+    examples = {problem_of(item).name: item.name for item in items}
+    if len(examples) > 1:
+        kinds = " and ".join(f"{name} is a {kind} puzzle" for kind, name in examples.items())
+        raise InputError(f"an experiment cannot mix puzzles, but {kinds}: compare each kind by itself")
+    unique: dict[str, Any] = {}
+    for instance in map(identified, items):
+        unique.setdefault(short_hash(instance.suite, instance.digest), instance)
+    several_suites = len({one.suite for one in unique.values()} - {""}) > 1
+    names = [f"{one.suite}/{one.name}" if several_suites and one.suite else one.name for one in unique.values()]
+    return problem_of(items[0]), dict(zip(_told_apart(names, list(unique)), unique.values(), strict=True))

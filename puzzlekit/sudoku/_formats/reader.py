@@ -62,9 +62,9 @@ def parse_cells(text: str) -> Cells:
     return _from_text(clean(text), "the text", "board").only()
 
 
-def read_file(path: str | Path) -> BoardFile:
+def read_file(path: str | Path, data: bytes | None = None) -> BoardFile:
     """The boards in a file, or in standard input for "-"."""
-    return _from_bytes(read_bytes(path), path)
+    return _from_bytes(read_bytes(path) if data is None else data, path)
 
 
 def read_for_check(path: str | Path) -> list[Cells]:

@@ -86,8 +86,8 @@ def _leader(leaders: Table, point: int) -> int:
 
 
 def pieces_of(links: Table, corners: Table, flow: Table, heights: Table) -> Table:
-    """The tiling that heights with no jammed junction stand for. `corners` and `flow` are those of every triangle."""
-    pieces = np.empty((len(links) // 3, 3), np.int32)
+    """The pieces that heights stand for, which overlap at a jam. `corners` and `flow` are those of every triangle."""
+    pieces = np.empty((len(links) // 3 + 1, 3), np.int32)
     return pieces[: _collect(links, corners, flow, heights, pieces)]
 
 

@@ -1,0 +1,74 @@
+"""The rules that keep a user's text as text: in file names, CSV cells, terminals, plots and LaTeX."""
+
+import hashlib
+import re
+
+_NAME_LENGTH = 48  # characters, each up to 4 of the 255 bytes that a file name may have
+_NEEDS_QUOTE = re.compile(r"['\t\r\n]|\s*[=+@-]")
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # or a row that starts with it would be an argument of the line break before
+    "*": "{*}",
+    "×": r"$\times$",
+}
+
+
+def short_hash(*parts: object) -> str:
+    """A hash of values whose `repr` says all about them."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def plain_name(text: str) -> str:
+    """`text` cut down to a short file name that is not a path, an option or hidden."""
+    return re.sub(r"[^\w.+-]+", "_", text)[:_NAME_LENGTH].strip(".+-") or "_"
+
+
+def safe_name(text: str) -> str:
+    """Like `plain_name`, but different texts keep different names."""
+    name = plain_name(text)
+    return name if name == text else f"{name}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}"
+
+
+def to_cell(text: str) -> str:
+    """`text` for a CSV cell, with a quote in front if a spreadsheet could take it for a formula."""
+    return f"'{text}" if _NEEDS_QUOTE.match(text) else text
+
+
+def from_cell(text: str) -> str:
+    """The text that `to_cell` was given."""
+    return text.removeprefix("'")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters written out as Python would."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def one_line(text: str) -> str:
+    """`text` on one line, with spaces for control characters."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def shortened(text: str, length: int = 40) -> str:
+    """`text` on one line, without its middle if it is long."""
+    text = one_line(str(text))
+    return text if len(text) <= length else f"{text[: length // 2 - 1]}…{text[-(length // 2) :]}"
+
+
+def to_plot(text: str, length: int = 40) -> str:
+    """`text` short enough to draw, and safe from being read as mathematics."""
+    return shortened(text, length).replace("$", r"\$")
+
+
+def to_latex(text: str) -> str:
+    return one_line(text).translate(str.maketrans(_LATEX))
+
+
+def count(number: int, noun: str) -> str:
+    """As in "1 run" or "2 strategies"."""
+    return f"{number:,} {noun if number == 1 else re.sub('y$', 'ie', noun) + 's'}"

@@ -1,0 +1,150 @@
+"""Running an exported experiment again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.problem import Problem, problem_named
+from puzzlekit._core.strategy import Strategy, parse_parameters
+from puzzlekit._errors import InputError
+from puzzlekit._io.names import count, printable
+from puzzlekit._io.progress import notify
+from puzzlekit.lab._experiments.archive import read_zip
+from puzzlekit.lab._experiments.columns import MISSING_COLUMNS, Parts
+from puzzlekit.lab._experiments.compare import carry_out
+from puzzlekit.lab._experiments.experiment import Experiment
+from puzzlekit.lab._experiments.plan import Packed, Strategies, packed_for, plan_of
+from puzzlekit.lab._experiments.subsets import several
+from puzzlekit.lab._inputs.testcases import identified
+
+_SHOWN = 5
+_VERSIONS = ["source", "puzzlekit", "python", "numpy", "numba", "processor"]
+
+
+def rerun(
+    path: str | Path,
+    strategies: Strategies = (),
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    results: str | Path | None = None,
+    progress: bool = True,
+) -> Experiment:
+    """Do the runs of an exported experiment afresh, and say on standard error where the results differ.
+
+    With one thread and a budget in steps, they do not.
+
+    Parameters
+    ----------
+    path
+        A zip from `experiment.export`. No code is ever run from it.
+    strategies
+        The functions and programs that it names, if you trust them. The runs of any other are left `missing`.
+
+    Returns
+    -------
+    Experiment
+        Its `differences` has a row for each run that came out otherwise.
+
+    Examples
+    --------
+    >>> path = pk.compare(pk.sudoku.generate(4), "greedy", steps=99).export("study.zip")
+    >>> len(pk.lab.rerun(path).differences)
+    0
+    """
+    title, parts = read_zip(path)
+    problem, given = (
+        problem_named(parts.runs["puzzle"][0]),
+        [one for item in several(strategies) for one in several(item)],
+    )
+    runs = list(_runs(problem, parts, [Strategy(one) for one in given]))
+    if not runs:
+        raise InputError(f"{path} has no strategy that can run here: pass its functions or programs as `strategies`")
+    skipped = parts.runs.loc[~parts.runs["strategy"].isin({run[2].label for run in runs}), list(MISSING_COLUMNS)]
+    plan = plan_of(problem, runs)._replace(skipped=skipped.to_dict("records"))
+    again = carry_out(
+        plan, name or f"{title}-rerun", jobs=jobs, force=True, scheduler=scheduler, results=results, progress=progress
+    )
+    again.differences = _differences(parts.runs, again.runs)
+    notify("\n".join(map(printable, _verdict(parts.runs, again.runs, again.differences))))
+    return again
+
+
+def _runs(problem: Problem, parts: Parts, given: list[Strategy]) -> Iterator[tuple[str, Any, Packed, int, Budget]]:
+    instances: dict[str, Any] = {}
+    packed: dict[str, Packed | None] = {}
+    for run in parts.runs.itertuples():
+        seconds, steps = (None if pd.isna(value) else value for value in (run.budget_seconds, run.budget_steps))
+        budget = Budget(seconds, steps, run.threads)
+        if run.board not in instances:
+            file = problem.read(run.board, parts.setup.inputs[run.board_hash].encode())
+            instances[run.board] = instance = problem.instance(file.boards[0], run.board.rpartition(f"{run.suite}/")[2])
+            is_case = identified(instance).name == instance.name and run.suite in problem.suites
+            instance.family, instance.suite = run.family, run.suite if is_case and identified(instance).suite else ""
+        if run.strategy not in packed:
+            packed[run.strategy] = _packed(problem, run.strategy, parts.setup.strategies[run.strategy], given, budget)
+        if strategy := packed[run.strategy]:
+            yield run.board, instances[run.board], strategy, run.seed, budget
+
+
+def _packed(problem: Problem, label: str, was: dict[str, Any], given: list[Strategy], budget: Budget) -> Packed | None:
+    """The strategy that ran as `label`: a built-in one, or the best match among those `given`."""
+    try:
+        if was["kind"] == "built-in":
+            return packed_for(problem, f"{was['name']}:{was['options']}", budget)._replace(label=label)
+        matches = []
+        for one in given:
+            if (
+                one.name == was["name"]
+                and not isinstance(one.base, str)
+                and bool(one.command) == (was["kind"] == "program")
+            ):
+                is_bare = not one.options  # then it gets the parameters that it had
+                matches.append(
+                    packed_for(problem, Strategy(one, **parse_parameters(was["options"])) if is_bare else one, budget)
+                )
+        if was["kind"] == "function" or len(matches) > 1:
+            matches = [one for one in matches if _arguments(one.description) == _arguments(was)]
+        if not matches:
+            raise InputError(f"it is a {was['kind']}, which is run only if you pass it in `strategies`")
+    except InputError as error:
+        notify(printable(f"{label} is left out: {error}."))
+        return None
+    best = max(matches, key=lambda one: one.description["source"] == was["source"])
+    if best.description["source"] != was["source"]:
+        notify(printable(f"Your {label} does not have the source that the zip has."))
+    return best._replace(label=label)
+
+
+def _arguments(description: dict[str, Any]) -> str:
+    """A function's parameters, or a program's command without the path of its executable."""
+    options: str = description["options"]
+    return options.partition(" ")[2] if description["kind"] == "program" else options
+
+
+def _differences(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    facts = ["outcome", "empty", "steps", "answer_hash"]
+    pairs = after.merge(before, on=list(MISSING_COLUMNS), suffixes=("", "_was"))
+    exact = pairs["budget_steps"].notna()  # in seconds, the steps and the very board are a matter of speed
+    differs = [(pairs[fact] != pairs[f"{fact}_was"]).fillna(False) & (exact | (fact in facts[:2])) for fact in facts]
+    shown = [*MISSING_COLUMNS, *(name for fact in facts for name in (f"{fact}_was", fact))]
+    return pairs.loc[pd.concat(differs, axis=1).any(axis=1), shown].reset_index(drop=True)
+
+
+def _verdict(before: pd.DataFrame, after: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
+    if differences.empty:
+        return [f"No result differs from the original's, in {count(len(after), 'run')}."]
+    lines = [f"{len(differences):,} of {count(len(after), 'run')} came out otherwise; see experiment.differences."]
+    for run in differences[:_SHOWN].itertuples():
+        now, was = f"{run.outcome}, {run.empty:,} left", f"{run.outcome_was}, {run.empty_was:,} left"
+        change = f"{now}; it was {was}" if now != was else "as good, but another answer or number of steps"
+        lines.append(f"  {run.strategy} on {run.board}, seed {run.seed}: {change}")
+    if before["budget_seconds"].notna().any() or (before["threads"] > 1).any():
+        lines.append("Only runs on one thread with a budget in steps repeat exactly.")
+    if changed := [name for name in _VERSIONS if set(before[name]) - {""} != set(after[name]) - {""}]:
+        lines.append(f"These differ too: {', '.join(changed)}.")
+    return lines

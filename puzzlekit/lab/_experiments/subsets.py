@@ -1,0 +1,105 @@
+"""Taking a part of an experiment, and putting several together."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from puzzlekit._core.problem import problem_named
+from puzzlekit._core.solver import label_of
+from puzzlekit._core.strategy import Strategy
+from puzzlekit._errors import InputError
+from puzzlekit.lab._experiments.columns import Parts, Setup
+
+_TERMS = ["options", "budget_seconds", "budget_steps", "threads"]
+
+
+def several(values: Any) -> list[Any]:
+    """A list of the values, or of the one value."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def labels_in(runs: pd.DataFrame, column: str, wanted: Any) -> list[Any]:
+    """What `column` holds for each of the `wanted`. A board or a strategy may be given as itself."""
+    if column not in runs:
+        raise InputError(f"the runs have no column {column!r}: choose from {', '.join(runs)}")
+    present = list(runs[column].dropna().unique())
+    labels = [_label(runs, column, one) for item in several(wanted) for one in several(item)]
+    for label in labels or [[]]:
+        if not any(label is not None and pd.api.types.is_scalar(label) and label == one for one in present):
+            choices = ", ".join(repr(one) if isinstance(one, str) else str(one) for one in present[:12])
+            raise InputError(
+                f"the experiment has no {column} {label!r}: choose from {choices}{', …' * (len(present) > 12)}"
+            )
+    return labels
+
+
+def filtered(parts: Parts, wanted: dict[str, Any]) -> Parts:
+    runs, missing = parts.runs, parts.missing
+    for column, values in wanted.items():
+        labels = labels_in(parts.runs, column, values)
+        runs = runs[runs[column].isin(labels)]
+        missing = missing[missing[column].isin(labels)] if column in missing else missing
+    if wanted.keys() - set(
+        missing
+    ):  # of a missing run little is known, so go by the boards and strategies that are left
+        missing = missing[missing["board"].isin(runs["board"]) & missing["strategy"].isin(runs["strategy"])]
+    return _of_runs(runs, [parts], missing, parts.setup)
+
+
+def joined(names: list[str], each: list[Parts]) -> Parts:
+    puzzles = {puzzle for parts in each for puzzle in parts.runs["puzzle"]}
+    if len(puzzles) > 1:
+        raise InputError(
+            f"an experiment cannot mix puzzles, so one of {' and one of '.join(sorted(puzzles))} cannot be joined"
+        )
+    meanings: dict[str, list[str]] = {}  # the different things that each strategy's label stands for
+    boards: dict[tuple[str, str], str] = {}  # the label for each suite and hash
+    tables, missing, setup = [], [], Setup({}, {})
+    for parts in each:
+        for label, meaning in _meanings(parts).items():
+            meanings[label] = list(dict.fromkeys([*meanings.get(label, []), meaning]))
+    for number, (name, parts) in enumerate(zip(names, each, strict=True), 1):
+        mark = name if names.count(name) == 1 else f"{name}, {number}"
+        strategies = {label: f"{label} [{mark}]" for label in parts.runs["strategy"] if len(meanings[label]) > 1}
+        renamed = {}
+        for label, suite, digest in parts.runs[["board", "suite", "board_hash"]].drop_duplicates().to_numpy():
+            free = label if label not in boards.values() else f"{suite}/{label}" if suite else f"{label}#{digest[:4]}"
+            renamed[label] = boards.setdefault((suite, digest), free)
+        tables.append(parts.runs.replace({"strategy": strategies, "board": renamed}))
+        missing.append(parts.missing.replace({"strategy": strategies, "board": renamed}))
+        setup.inputs.update(parts.setup.inputs)
+        setup.strategies.update({strategies.get(label, label): one for label, one in parts.setup.strategies.items()})
+    runs, lacking = pd.concat(tables).drop_duplicates("run"), pd.concat(missing).drop_duplicates()
+    is_done = pd.MultiIndex.from_frame(lacking).isin(pd.MultiIndex.from_frame(runs[list(lacking)]))
+    return _of_runs(runs, each, lacking[~is_done], setup)
+
+
+def _label(runs: pd.DataFrame, column: str, value: Any) -> Any:
+    if column == "board" and hasattr(value, "digest"):
+        same = runs[runs["board_hash"] == value.digest]
+        return next(iter([*same.loc[same["suite"] == value.suite, "board"], *same["board"]]), value.name)
+    if column == "strategy" and (isinstance(value, Strategy) or callable(value)):
+        return label_of(problem_named(runs["puzzle"].iloc[0]), Strategy(value))
+    return value
+
+
+def _meanings(parts: Parts) -> dict[str, str]:
+    """For each strategy's label: its code, the kit's, and its budget."""
+    sources = sorted(set(parts.runs["source"]) - {""})
+    return {
+        label: repr((parts.setup.strategies.get(label, {}).get("digest"), sources, runs[_TERMS].iloc[0].tolist()))
+        for label, runs in parts.runs.groupby("strategy", sort=False)
+    }
+
+
+def _of_runs(runs: pd.DataFrame, each: list[Parts], missing: pd.DataFrame, setup: Setup) -> Parts:
+    """The parts that go with `runs`. A run that several experiments have is taken from the first."""
+    points, records, left = [], [], set(runs["run"])
+    for parts in each:
+        keys = left.intersection(parts.runs["run"])
+        points.append(parts.points[parts.points["run"].isin(keys)])
+        records.append(parts.records[parts.records["run"].isin(keys)])
+        left -= keys
+    tables = runs, pd.concat(points), pd.concat(records), missing
+    return Parts(*(table.reset_index(drop=True) for table in tables), setup)  # type: ignore[call-arg]

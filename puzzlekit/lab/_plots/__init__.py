@@ -1,0 +1,1 @@
+"""The functions that `plots` makes public, and how they look."""

@@ -1,0 +1,1 @@
+"""Filling many Sudoku boards with one strategy, and keeping what is found."""

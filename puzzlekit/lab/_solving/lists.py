@@ -1,0 +1,102 @@
+"""Filling all the boards of one file."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from puzzlekit import sudoku
+from puzzlekit._errors import InputError, Interrupted, StrategyError
+from puzzlekit._io.names import count, printable
+from puzzlekit._io.progress import notify, progress_bar
+from puzzlekit.lab._inputs.sources import InputFile
+
+_SHOWN = 10  # boards that are named, of those that clash and of those that are not completed
+
+
+class FilledList:
+    """A file's boards, each replaced by its answer once it has one. There may be a million, so the facts are arrays."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file, self.answers = file, file.content.boards.copy()
+        self.tried, self.impossible, self.clashing = np.zeros((3, len(self.answers)), bool)
+        self.seconds, self.methods = np.zeros(len(self.answers)), np.full(len(self.answers), "clues", object)
+        self.errors: list[InputError] = []
+        self.results: list[sudoku.Result] = []  # those worth showing
+
+    def fill_at_once(self, seconds: float, threads: int) -> None:
+        """Use `solve_all`. A board that has no completion is left to `fill_each`, which finds its best filling."""
+        self.answers = self.file.content.boards  # to make room
+        try:
+            found = sudoku.solve_all(self.answers, seconds=seconds, threads=threads)
+        except Interrupted as stop:
+            self.answers, self.tried = stop.result.boards, stop.result.solved
+            raise
+        self.answers, self.tried = found.boards, ~found.impossible
+        self.seconds[:], self.methods[self.tried] = found.seconds / len(self.answers), "solve_all"
+
+    def fill_each(self, solve: Callable[..., "sudoku.Result"], checkpoint: Callable[[], None] | None) -> None:
+        """Fill the boards that have not been tried, one by one. One whose clues clash is reported and left alone."""
+        left, alone = np.flatnonzero(~self.tried).tolist(), len(self.answers) == 1
+
+        def save(best: sudoku.Result) -> None:
+            self.answers[index] = best.board.cells
+            checkpoint and checkpoint()
+
+        with progress_bar(count(len(left), "board"), not alone) as bar:
+            for done, index in enumerate(left):
+                bar.show(done / len(left), f"{done:,} done")
+                if board := self._usable(index):
+                    try:
+                        self._take(index, solve(board, checkpoint=save, progress=alone))
+                    except Interrupted as stop:
+                        self._take(index, stop.result)
+                        raise
+                    except StrategyError as error:
+                        raise StrategyError(f"{board.name}: {error}") from None
+
+    def output(self) -> bytes:
+        """A line or a block for each board, answered or not, so that they match the input's."""
+        return self.file.content.format_answers(self.answers).encode()  # type: ignore[attr-defined, no-any-return]
+
+    def __str__(self) -> str:
+        """What came of it in a few lines, however many boards there are."""
+        if len(self.answers) == len(self.results) == 1:
+            return printable(repr(self.results[0]))
+        solved = int((self.tried & (empty_cells(self.answers) == 0)).sum())
+        counts = {"proved to have no completion": self.impossible, "left unchanged as their clues clash": self.clashing}
+        notes = "".join(f", {flags.sum():,} {what}," for what, flags in counts.items() if flags.any()).replace(
+            ",,", ","
+        )
+        headline = f"{self.file.content.origin}: {solved:,} of {len(self.answers):,} boards completed{notes}"
+        lines = [f"{headline} in {self.seconds.sum():.2f} s", *(f"  {result!r}" for result in self.results)]
+        if others := int(self.tried.sum()) - solved - len(self.results):
+            lines.append(
+                f"  {'and ' * bool(self.results)}{others:,}{' more' * bool(self.results)} with cells left empty"
+            )
+        return "\n".join(map(printable, lines))
+
+    def _usable(self, index: int) -> Any:
+        try:
+            return self.file.instance(index)
+        except InputError as error:
+            if len(self.answers) == 1:
+                raise
+            self.clashing[index] = True
+            if len(self.errors) < _SHOWN:
+                self.errors.append(error)
+                notify(str(error))
+            return None
+
+    def _take(self, index: int, result: "sudoku.Result") -> None:
+        self.answers[index], self.tried[index], self.impossible[index] = result.board.cells, True, result.impossible
+        self.seconds[index], self.methods[index] = result.seconds, result.method
+        if len(self.answers) == 1 or (not result.solved and len(self.results) < _SHOWN):
+            self.results.append(result)
+
+
+def empty_cells(boards: Any) -> Any:
+    """How many each board has, of an array of them or a list."""
+    if isinstance(boards, np.ndarray):
+        return boards[0].size - np.count_nonzero(boards.reshape(len(boards), -1), axis=1)
+    return np.array([board.size - np.count_nonzero(board) for board in boards])

@@ -1,0 +1,21 @@
+"""Sudoku's built-in strategies. The colours are from Paul Tol's schemes for the colour-blind."""
+
+from puzzlekit._core.problem import BuiltIn
+
+_IN = "puzzlekit.sudoku._strategies."
+
+BUILT_IN = {
+    "greedy": BuiltIn(_IN + "greedy:greedy", "#999933", "v", "Give each cell a random value that fits."),
+    "propagate": BuiltIn(_IN + "propagate:propagate", "#DDCC77", "<", "Place only what follows from the clues."),
+    "restarts": BuiltIn(_IN + "restarts:restarts", "#44AA99", "s", "Search depth first, and often start again."),
+    "min-conflicts": BuiltIn(
+        _IN + "min_conflicts:min_conflicts", "#88CCEE", "D", "Fill every cell, then mend clashes."
+    ),
+    "anneal": BuiltIn(_IN + "anneal:anneal", "#CC6677", "^", "Stay valid, and evict what stands in a value's way."),
+    "pattern": BuiltIn(_IN + "pattern:pattern", "#117733", "P", "Recover the addition table behind the clues."),
+    "search": BuiltIn(_IN + "search:search", "#332288", "o", "Search exactly where that pays, and else anneal."),
+    "auto": BuiltIn(_IN + "search:auto", "#000000", "x", "Look for the pattern, and else search."),
+    "cp-sat": BuiltIn(_IN + "peers:cp_sat", "#AA4499", "p", "Ask OR-Tools' CP-SAT.", peer="ortools"),
+    "sat": BuiltIn(_IN + "peers:sat", "#882255", ">", "Ask the SAT solver CaDiCaL.", peer="pysat"),
+}
+STRATEGIES = tuple(BUILT_IN)

@@ -1,0 +1,1 @@
+"""The built-in strategies. A step is a node: one choice or move."""

@@ -1,0 +1,25 @@
+"""General solvers of exact cover as strategies."""
+
+from functools import partial
+
+import numpy as np
+
+from puzzlekit._core.budget import Budget
+from puzzlekit._core.reports import Impossible, Reports
+from puzzlekit._cover.peers import ask_peer, require_memory
+from puzzlekit.trapezi._puzzle import Puzzle
+from puzzlekit.trapezi._strategies.pieces import as_cover, tiled
+
+
+def _ask(peer: str, puzzle: Puzzle, rng: np.random.Generator, budget: Budget) -> Reports:
+    options, needs, count = as_cover(puzzle)
+    require_memory(peer, len(options))
+    chosen = yield from ask_peer(peer, needs, count, rng, budget)
+    yield _no_cover(peer) if chosen is None else tiled(puzzle, options[chosen], peer)
+
+
+def _no_cover(solver: str) -> Impossible:
+    return Impossible(f"{solver} proved that no pieces cover the shaded triangles exactly")
+
+
+cp_sat, sat = partial(_ask, "cp-sat"), partial(_ask, "sat")
