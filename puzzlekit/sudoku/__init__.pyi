@@ -16,5 +16,6 @@ from ._rules import is_valid as is_valid
 from ._rules import score as score
 from ._solve import Budget as Budget
 from ._solve import solve as solve
+from ._solve_all import solve_all as solve_all
 from ._strategy import STRATEGIES as STRATEGIES
 from ._strategy import Strategy as Strategy
