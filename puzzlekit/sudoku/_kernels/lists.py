@@ -28,6 +28,7 @@ class Search(NamedTuple):
     depth: NDArray[np.int64]  # [lane]
     guesses: NDArray[np.int64]  # [lane]
     untried: NDArray[Any]  # [lane, depth, cell]: the cells before a guess, less the value that was guessed
+    ties: NDArray[np.int64]  # room for the cells that a guess chooses from
     answer: Cells
 
 
@@ -35,7 +36,8 @@ def new_search(order: int) -> Search:
     bands, side = new_bands(order), order * order
     board, depth, guesses = np.full((3, LANES), NONE, np.int64)
     untried = np.empty((LANES, side**2, side**2), bands.cells.dtype)
-    return Search(bands, np.zeros(2, np.int64), board, depth, guesses, untried, np.empty((side, side), np.int16))
+    ties, answer = np.empty(side**2, np.int64), np.empty((side, side), np.int16)
+    return Search(bands, np.zeros(2, np.int64), board, depth, guesses, untried, ties, answer)
 
 
 @kernel
@@ -85,7 +87,7 @@ def _guess(search: Search, lane: int, patience: int) -> int:
     cells, untried, order = search.bands.cells, search.untried[lane, search.depth[lane]], len(search.bands.order)
     for cell in range(order**4):
         untried[cell] = cells[cell, lane]
-    cell = _tightest_cell(untried, order)
+    cell = _tightest_cell(untried, order, search.ties)
     if cell == NONE:
         return SOLVED
     if search.guesses[lane] == patience:
@@ -109,16 +111,24 @@ def _backtrack(search: Search, lane: int) -> int:
 
 
 @inline
-def _tightest_cell(cells: NDArray[Any], order: int) -> int:
-    """Of the empty cells with the fewest options, the one with the most rivals. NONE if all are filled."""
-    best, fewest, most = NONE, order * order, 0
-    for cell in range(order**4):
+def _tightest_cell(cells: NDArray[Any], order: int, ties: NDArray[np.int64]) -> int:
+    """Of the empty cells with the fewest options, the one with the most rivals. NONE if all are filled.
+
+    Its loops are written so that they compile without branches, which would often be mispredicted.
+    """
+    size = fewest = order**4
+    for cell in range(size):
         options = population(np.uint64(cells[cell]))
-        if 1 < options <= fewest:
-            rivals = _rivals(cells, order, cell)
-            if options < fewest or rivals > most:
-                best, fewest, most = cell, options, rivals
-    return best
+        fewest = min(fewest, options if options > 1 else size)
+    if fewest == size:
+        return NONE
+    count = best = 0
+    for cell in range(size):
+        ties[np.uint64(count)] = cell
+        count += population(np.uint64(cells[cell])) == fewest
+    for cell in ties[:count]:
+        best = max(best, _rivals(cells, order, cell) * size + cell)
+    return best % size
 
 
 @inline
