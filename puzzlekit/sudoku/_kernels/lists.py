@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from puzzlekit._jit.bits import lowest, population, without_lowest
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.lanes import LANES
+from puzzlekit._jit.memory import zeros_together
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.bands import BROKEN, CHANGED, Bands, narrow, new_bands
 from puzzlekit.sudoku._kernels.judge import completes, has_clash
@@ -34,10 +35,12 @@ class Search(NamedTuple):
 
 def new_search(order: int) -> Search:
     bands, side = new_bands(order), order * order
-    board, depth, guesses = np.full((3, LANES), NONE, np.int64)
+    numbers = [((size,), np.int64) for size in (2, LANES, LANES, LANES, side**2)]
+    # In one block, so that no cache line is shared with another thread's search.
+    queue, board, depth, guesses, ties, answer = zeros_together(*numbers, ((side, side), np.int16))
+    board[:] = NONE
     untried = np.empty((LANES, side**2, side**2), bands.cells.dtype)
-    ties, answer = np.empty(side**2, np.int64), np.empty((side, side), np.int16)
-    return Search(bands, np.zeros(2, np.int64), board, depth, guesses, untried, ties, answer)
+    return Search(bands, queue, board, depth, guesses, untried, ties, answer)
 
 
 @kernel
