@@ -19,3 +19,4 @@ from ._solve import Budget as Budget
 from ._solve import Strategy as Strategy
 from ._solve import solve as solve
 from ._solve import stage as stage
+from ._solve_all import solve_all as solve_all
