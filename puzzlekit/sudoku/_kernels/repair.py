@@ -17,6 +17,7 @@ from puzzlekit.sudoku._kernels.packing import (
     Option,
     Packing,
     index_of,
+    is_free,
     needs_of,
     option_in,
     read_need,
@@ -161,16 +162,36 @@ def _unlist(repair: Repair, need: Need) -> None:
 def without_clashes(repair: Repair) -> Cells:
     """The valid board that is left by emptying first the cells that clash most."""
     cells = repair.cells.copy()
-    _erase_clashes(repair, cells, repair.holders.copy())
+    _erase_clashes(repair.fixed, cells, repair.holders.copy())
     return cells
 
 
+def erase_clashes(fixed: Packing, cells: Cells) -> None:
+    """Like `without_clashes`, in place, for any cells that hold the placements of `fixed`. Those are kept."""
+    holders = np.zeros(fixed.holder.shape, np.int16)
+    _count_holders(fixed, cells, holders)
+    _erase_clashes(fixed, cells, holders)
+
+
 @kernel
-def _erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> None:
+def _count_holders(fixed: Packing, cells: Cells, holders: NDArray[np.int16]) -> None:
+    """Count what the free options in `cells` meet, and empty the cells that clash with `fixed`."""
+    for row, column in np.ndindex(cells.shape):
+        option = option_in(cells, row, column)
+        if cells[row, column] and not fixed.cells[row, column]:
+            if is_free(fixed, option):
+                for need in needs_of(fixed, option)[ROW:]:
+                    holders[index_of(need)] += 1
+            else:
+                cells[row, column] = 0
+
+
+@kernel
+def _erase_clashes(fixed: Packing, cells: Cells, holders: NDArray[np.int16]) -> None:
     for least in range(3, 0, -1):
         for row, column in np.ndindex(cells.shape):
             if cells[row, column]:
-                needs, clashes = needs_of(repair.fixed, option_in(cells, row, column))[ROW:], 0
+                needs, clashes = needs_of(fixed, option_in(cells, row, column))[ROW:], 0
                 for need in needs:
                     clashes += holders[index_of(need)] > 1
                 if clashes >= least:
