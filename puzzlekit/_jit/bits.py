@@ -1,14 +1,9 @@
 """Bitsets stored as rows of 64-bit words, for kernels that handle them a word at a time."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from puzzlekit._jit.compiler import inline
+from puzzlekit._jit.compiler import inline, intrinsic
 
 Words = NDArray[np.uint64]
 
@@ -18,16 +13,16 @@ def words_for(bits: int) -> int:
     return 1 << ((bits - 1) // 64).bit_length()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def population(_: Any, word: Any) -> Any:
+@intrinsic
+def population(word: np.uint64) -> int:
     """How many bits of `word` are set."""
-    return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(*values)
+    return (int(word) % 2**64).bit_count()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest(_: Any, word: Any) -> Any:
+@intrinsic
+def lowest(word: np.uint64) -> int:
     """The position of the lowest set bit of `word`, which is not zero."""
-    return types.int64(types.uint64), lambda _, builder, __, values: builder.cttz(*values, cgutils.true_bit)
+    return (int(word) & -int(word)).bit_length() - 1
 
 
 @inline

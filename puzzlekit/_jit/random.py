@@ -9,8 +9,8 @@ Random = NDArray[np.uint64]
 
 
 def new_random(rng: np.random.Generator) -> Random:
-    """A state seeded from `rng`. Only its first word is used; the rest keeps other threads off its cache line."""
-    return rng.integers(2**64, size=16, dtype=np.uint64)
+    """A state for drawing random numbers in a kernel, seeded from `rng`. Give each thread its own."""
+    return rng.integers(2**64, size=16, dtype=np.uint64)  # one word is used; the rest keeps its cache line to itself
 
 
 @inline
@@ -31,4 +31,4 @@ def below(random: Random, bound: int) -> int:
 @inline
 def uniform(random: Random) -> float:
     """A number from 0 up to 1, which is excluded."""
-    return float(np.int64(random_word(random) >> np.uint64(11))) * 2.0**-53
+    return np.float64(np.int64(random_word(random) >> np.uint64(11))) * 2.0**-53

@@ -2,100 +2,41 @@
 
 A `Vector` is an LLVM value of a fixed number of words, so `a & ~b` is one instruction with AVX-512 and a few without.
 LLVM chooses them for the processor at hand. The width is part of the type: each width is compiled separately.
+In plain Python it is an array of words.
 """
 
-import operator
 from typing import Any, TypeAlias
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+import numpy as np
 
-from puzzlekit._jit.bits import lowest, population, without_lowest
-from puzzlekit._jit.compiler import inline
+from puzzlekit._jit.bits import Words, lowest, population, without_lowest
+from puzzlekit._jit.compiler import inline, intrinsic
 
 Vector: TypeAlias = Any
 Width: TypeAlias = tuple[int, ...]  # only its length counts, which numba knows at compile time
 
-_WORD = ir.IntType(64)
 
-
-class _VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self, words: int) -> None:
-        super().__init__(name=f"Vector({words})")
-        self.words = words
-
-
-@register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: _VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(_WORD, vector.words))
-
-
-def _define(operation: Any, instruction: str, operands: int) -> None:
-    def type_of(*vectors: Any) -> Any:
-        return vectors[0] if isinstance(vectors[0], _VectorType) and len(set(vectors)) == 1 else None
-
-    type_callable(operation)(lambda _: (lambda a, b: type_of(a, b)) if operands == 2 else lambda a: type_of(a))
-    lower_builtin(operation, *[_VectorType] * operands)(
-        lambda _, builder, __, values: getattr(builder, instruction)(*values)
-    )
-
-
-_define(operator.and_, "and_", 2)
-_define(operator.or_, "or_", 2)
-_define(operator.xor, "xor", 2)
-_define(operator.invert, "not_", 1)
-
-
-def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
-    signature = ir.FunctionType(result, [vector.type])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.type.count}i64")
-    return builder.call(function, [vector])
-
-
-def _address(context: Any, builder: Any, table_type: Any, table: Any, row: Any, words: int) -> Any:
-    rows = builder.bitcast(context.make_array(table_type)(context, builder, table).data, _WORD.as_pointer())
-    return builder.bitcast(
-        builder.gep(rows, [builder.mul(row, _WORD(words))]), ir.VectorType(_WORD, words).as_pointer()
-    )
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def load(_: Any, table: Any, row: Any, width: Any) -> Any:
+@intrinsic
+def load(table: Words, row: int, width: Width) -> Vector:
     """`table[row]`, from a contiguous table whose rows have this `width`."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, table, values[0], values[1], len(width)), align=8)
-
-    return _VectorType(len(width))(table, types.int64, width), generate
+    return np.array(table.reshape(-1, len(width))[row])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def size(_: Any, vector: Any) -> Any:
+@intrinsic
+def size(vector: Vector) -> int:
     """How many members `vector` has."""
-
-    def generate(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        return _call(builder, "vector.reduce.add", _WORD, _call(builder, "ctpop", values[0].type, values[0]))
-
-    return types.int64(vector), generate
+    return int(np.bitwise_count(vector).sum())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _occupied_words(_: Any, vector: Any) -> Any:
+@intrinsic
+def _occupied_words(vector: Vector) -> np.uint64:
     """A bit for each word that is not zero."""
-
-    def generate(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        flags = builder.icmp_unsigned("!=", values[0], values[0].type(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(vector.words)), _WORD)
-
-    return types.uint64(vector), generate
+    return np.uint64(sum(1 << index for index, word in enumerate(vector) if word))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _word(_: Any, vector: Any, index: Any) -> Any:
-    return types.uint64(vector, types.int64), lambda _, builder, __, values: builder.extract_element(*values)
+@intrinsic
+def _word(vector: Vector, index: int) -> np.uint64:
+    return np.uint64(vector[index])
 
 
 @inline
@@ -113,5 +54,4 @@ def nth(vector: Vector, rank: int) -> int:
         word = _word(vector, lowest(words))
     for _ in range(rank):
         word = without_lowest(word)
-    member: int = 64 * lowest(words) + lowest(word)
-    return member
+    return 64 * lowest(words) + lowest(word)

@@ -1,21 +1,32 @@
-"""A few helpers for writing a compiled strategy of your own. They work in a `@kernel` and in plain Python.
+"""A few helpers for writing a compiled strategy of your own.
 
-Rows and columns count from 0 and values from 1, as in a board's array.
+They work in a `@kernel`, in a `@numba.njit` function and in plain Python, except that `new_packing`, `new_random` and
+`without_clashes` are for Python only. Rows and columns count from 0 and values from 1, as in a board's array.
 """
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlekit._errors import InputError
+from puzzlekit._jit import compiler as _compiler
 from puzzlekit._jit import random as _random
 from puzzlekit._jit.compiler import open_kernel as kernel
 from puzzlekit._jit.random import Random, new_random
 from puzzlekit.sudoku._board import BoardLike, as_board
+from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels import options as _options
 from puzzlekit.sudoku._kernels import packing as _packing
-from puzzlekit.sudoku._kernels.packing import CELL, Need, Option, Packing
+from puzzlekit.sudoku._kernels.packing import CELL, NONE, Need, Option, Packing
+from puzzlekit.sudoku._kernels.repair import erase_clashes
 from puzzlekit.sudoku._rules import require_valid_clues
 
 __all__ = [
+    "below",
+    "candidates",
     "empty_cells",
+    "erase",
     "evictions",
     "kernel",
     "new_packing",
@@ -24,48 +35,150 @@ __all__ = [
     "random_empty_cell",
     "random_fitting_value",
     "uniform",
+    "without_clashes",
 ]
+
+_ROW, _COLUMN, _VALUE, _BOUND, _ROOM = range(5)
+_COMPLAINTS = (
+    "there is no row {0}: rows run from {1} to {2}",
+    "there is no column {0}: columns run from {1} to {2}",
+    "there is no value {0}: this board has the values from {1} to {2}",
+    "the bound is {0}, but must be from {1} to {2}",
+    "the array for the candidates has room for {0} values, but needs it for {1}",
+)
 
 
 def new_packing(board: BoardLike) -> Packing:
-    """A copy of a valid board that stays valid as kernels change it. Read it as `.cells`; the rest is private."""
+    """A copy of a valid board that stays valid as kernels change it. Read it as `.cells`; the rest is private.
+
+    Examples
+    --------
+    >>> packing = pk.sudoku.kernels.new_packing(np.zeros((4, 4)))
+    >>> pk.sudoku.kernels.put(packing, 0, 1, 3)
+    >>> packing.cells[0].tolist()
+    [0, 3, 0, 0]
+    """
     board = as_board(board)
     require_valid_clues(board)
     return _packing.new_packing(board.cells.copy())
 
 
-@kernel
+def without_clashes(board: BoardLike, clues: BoardLike | None = None) -> Cells:
+    """Make a board valid as `min-conflicts` does, by emptying first the cells that clash most.
+
+    Parameters
+    ----------
+    board
+        A board that may repeat values, usually a full one. It is not changed.
+    clues
+        The cells that are kept, whatever `board` holds there.
+
+    Returns
+    -------
+    numpy.ndarray
+        A valid board, which a strategy can yield.
+
+    Examples
+    --------
+    >>> board = [[1, 1, 3, 4], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]
+    >>> pk.sudoku.kernels.without_clashes(board)[0].tolist()
+    [1, 0, 3, 4]
+    """
+    cells = as_board(board).cells.copy()
+    fixed = new_packing(np.zeros_like(cells) if clues is None else clues)
+    if len(fixed.cells) != len(cells):
+        raise InputError(f"the board has {len(cells)} rows, but its clues have {len(fixed.cells)}")
+    np.copyto(cells, fixed.cells, where=fixed.cells != 0)
+    erase_clashes(fixed, cells)
+    return cells
+
+
+@_compiler.public
 def uniform(random: Random) -> float:
-    """A number from 0 up to 1, drawn from a state that `new_random(rng)` made."""
+    """A number from 0 up to 1, which is excluded, drawn from a state that `new_random(rng)` made."""
     return _random.uniform(random)
 
 
-@kernel
+@_compiler.public
+def below(random: Random, bound: int) -> int:
+    """A whole number from 0 up to `bound`, which is excluded and at most 2³².
+
+    Examples
+    --------
+    >>> random = pk.sudoku.kernels.new_random(np.random.default_rng(0))
+    >>> {pk.sudoku.kernels.below(random, 3) for _ in range(100)}
+    {0, 1, 2}
+    """
+    return _random.below(random, _checked(_BOUND, bound, 1, 2**32))
+
+
+@_compiler.public
 def empty_cells(packing: Packing) -> int:
     """How many cells are empty."""
     return _packing.empty_cells(packing)
 
 
-@kernel
+@_compiler.public
 def random_empty_cell(packing: Packing, random: Random) -> tuple[int, int]:
-    """The row and column of an empty cell."""
+    """The row and column of an empty cell. There must be one."""
     if not _packing.empty_cells(packing):
         raise ValueError("the board has no empty cell")
     cell = _packing.random_unmet_need(packing, CELL, random)
     return cell.first, cell.second
 
 
-@kernel
+@_compiler.public
 def random_fitting_value(packing: Packing, row: int, column: int, random: Random) -> int:
     """A value that an empty cell can take without evicting any. 0 if there is none, or if the cell is filled."""
-    option = _option(packing, row, column, 1)
-    cell = Need(CELL, option.row, option.column)
+    cell = _cell(packing, row, column)
     if _packing.is_met(packing, cell):
         return 0
     return 1 + _options.nth_free(packing, cell, _random.below(random, _options.count_free(packing, cell)))
 
 
-@kernel
+class _Listing(_compiler.Public):
+    """Python can allocate, so there the array to write into may be left out."""
+
+    def __call__(self, packing: Packing, row: int, column: int, into: NDArray[Any] | None = None) -> Any:
+        values = np.empty(len(packing.cells), np.int64) if into is None else into
+        count = super().__call__(packing, row, column, values)
+        return values[:count].tolist() if into is None else count
+
+
+@_Listing
+def candidates(packing: Packing, row: int, column: int, into: NDArray[Any]) -> int:
+    """The values that an empty cell can take without evicting any, in ascending order. A filled cell has none.
+
+    Parameters
+    ----------
+    packing, row, column
+        The cell.
+    into
+        An array of integers with room for as many values as the board's side. Only plain Python may leave it out.
+
+    Returns
+    -------
+    int or list
+        How many values were written at the start of `into`; without it, the values themselves.
+
+    Examples
+    --------
+    >>> packing = pk.sudoku.kernels.new_packing(np.diag([1, 2, 3, 4]))
+    >>> pk.sudoku.kernels.candidates(packing, 0, 2)
+    [2]
+    >>> pk.sudoku.kernels.candidates(packing, 0, 1, np.empty(4, int))
+    2
+    """
+    cell, count = _cell(packing, row, column), 0
+    _checked(_ROOM, len(into), len(packing.cells), 2**63 - 1)
+    member = NONE if _packing.is_met(packing, cell) else _options.next_free(packing, cell, 0)
+    while member != NONE:
+        into[count] = member + 1
+        count, member = count + 1, _options.next_free(packing, cell, member + 1)
+    return count
+
+
+@_compiler.public
 def evictions(packing: Packing, row: int, column: int, value: int) -> int:
     """How many filled cells stand in the way of `value` in this cell."""
     cell, in_row, in_column, in_box = _packing.needs_of(packing, _option(packing, row, column, value))
@@ -74,15 +187,54 @@ def evictions(packing: Packing, row: int, column: int, value: int) -> int:
     return int((a >= 0) + (b >= 0 and b != a) + (c >= 0 and c != a) + (d >= 0 and d != b and d != c))
 
 
-@kernel
+@_compiler.public
 def put(packing: Packing, row: int, column: int, value: int) -> None:
     """Write `value` in a cell, and empty the cells that stand in its way, even if they hold clues."""
     _packing.force(packing, _option(packing, row, column, value))
 
 
-@kernel
+@_compiler.public
+def erase(packing: Packing, row: int, column: int) -> None:
+    """Empty a cell, even if it holds a clue. An empty cell stays as it is.
+
+    Examples
+    --------
+    >>> packing = pk.sudoku.kernels.new_packing(np.diag([1, 2, 3, 4]))
+    >>> pk.sudoku.kernels.erase(packing, 0, 0)
+    >>> pk.sudoku.kernels.empty_cells(packing)
+    13
+    """
+    cell = _cell(packing, row, column)
+    if _packing.is_met(packing, cell):
+        _packing.evict(packing, _packing.option_in(packing.cells, cell.first, cell.second))
+
+
+@_compiler.inline
+def _cell(packing: Packing, row: int, column: int) -> Need:
+    last = len(packing.cells) - 1
+    return Need(int(CELL), _checked(_ROW, row, 0, last), _checked(_COLUMN, column, 0, last))
+
+
+@_compiler.inline
 def _option(packing: Packing, row: int, column: int, value: int) -> Option:
-    side = len(packing.cells)
-    if not (0 <= row < side and 0 <= column < side and 1 <= value <= side):
-        raise ValueError("rows and columns run from 0 to the side less 1, and values from 1 to the side")
-    return Option(int(np.int64(row)), int(np.int64(column)), int(np.int64(value)) - 1)
+    cell = _cell(packing, row, column)
+    return Option(cell.first, cell.second, _checked(_VALUE, value, 1, len(packing.cells)) - 1)
+
+
+@_compiler.inline
+def _checked(what: int, number: int, low: int, high: int) -> int:
+    if not low <= number <= high:
+        _refuse(np.int64(what), np.int64(number), np.int64(low), np.int64(high))
+    return int(np.int64(number))
+
+
+@_compiler.raiser
+def _refuse(what: np.int64, number: np.int64, low: np.int64, high: np.int64) -> None:
+    raise _Complaint(what, number, low, high)
+
+
+class _Complaint(ValueError):
+    """Puts into words the numbers that compiled code raises: text would take numba seconds to compile."""
+
+    def __new__(cls, what: Any, *numbers: Any) -> Any:
+        return ValueError(_COMPLAINTS[what].format(*numbers))

@@ -5,9 +5,8 @@ import dis
 import functools
 import hashlib
 import importlib.util
-import site
+import re
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from puzzlekit._errors import InputError
+from puzzlekit._jit.mistakes import is_library
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._strategy import Strategy
 
@@ -24,7 +24,6 @@ CACHED_FUNCTION = type(functools.cache(len))
 
 _KIT = Path(__file__).parents[2]
 _SOLVER = ("sudoku", "_jit", "_cover")
-_LIBRARIES = (str(_KIT), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _CLASS_BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__module__"}
 
 
@@ -39,9 +38,9 @@ def solver_source() -> str:
     return short_hash(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
 
 
-def is_library(file: str) -> bool:
-    """Whether `file` belongs to Python, to the kit or to an installed package, and not to the user."""
-    return file.startswith("<frozen ") or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
+def is_numbas(value: object) -> bool:
+    """Whether numba made `value`. If so it is loaded, and asking does not load it."""
+    return str(type(value).__module__).startswith("numba.")
 
 
 def _is_own_module(module: ModuleType) -> bool:
@@ -91,6 +90,8 @@ class Fingerprint:
             return self._function_parts(value)
         if isinstance(value, ModuleType):
             return _public_names(value) if self._is_own(value.__name__) else [value.__name__]
+        if is_numbas(value) and (parts := _numba_parts(value)):
+            return parts
         if isinstance(value, type):
             return _class_parts(value) if self._is_own(value.__module__) else (value.__module__, value.__qualname__)
         return _wrapper_parts(value) or _pickled_parts(value)
@@ -153,15 +154,28 @@ def _class_parts(cls: type) -> Any:
     )
 
 
+def _numba_parts(value: Any) -> Any:
+    """What stands behind a jitted function or class, or a type, whose pickle differs in every process."""
+    from numba import types
+
+    from puzzlekit._jit.native.jitclasses import recipe_of
+
+    if recipe := recipe_of(value):
+        return recipe[1]
+    if isinstance(value, types.Type):
+        inner = [part for part in vars(value).values() if isinstance(part, types.Type) and part is not value]
+        return re.sub(r"#\w+|0x\w+", "", str(value)), [part for part in inner if recipe_of(part)]
+    return (value.__wrapped__, getattr(value, "targetoptions", None)) if hasattr(value, "__wrapped__") else None
+
+
 def _wrapper_parts(value: Any) -> Any:
-    """What stands behind a jitted function, a cached one or a method's decorator, none of which pickles as its code."""
+    """What stands behind a cached function or a method's decorator, neither of which pickles as its code."""
     if isinstance(value, property):
         return value.fget, value.fset
     if isinstance(value, functools.cached_property):
         return [value.func]
-    is_jitted = type(value).__module__.startswith("numba.") and hasattr(value, "__wrapped__")
-    if is_jitted or isinstance(value, CACHED_FUNCTION | staticmethod | classmethod):
-        return value.__wrapped__, getattr(value, "targetoptions", None)
+    if isinstance(value, CACHED_FUNCTION | staticmethod | classmethod):
+        return [value.__wrapped__]
     return None
 
 

@@ -2,16 +2,21 @@
 
 import functools
 import io
+import linecache
+import uuid
 from collections.abc import Callable, Collection
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
-from numba.core.dispatcher import Dispatcher
 
 from puzzlekit._errors import InputError
-from puzzlekit.lab._experiments.fingerprint import CACHED_FUNCTION, Fingerprint, is_library
+from puzzlekit._jit.mistakes import is_library
+from puzzlekit.lab._experiments.fingerprint import CACHED_FUNCTION, Fingerprint, is_numbas
 from puzzlekit.sudoku._strategy import Strategy
+
+_CALLER = uuid.uuid4().hex  # the name of a jitclass's type is unique only within its process
+_made: dict[str, Any] = {}
 
 
 def pack(strategy: Strategy, fingerprint: Fingerprint) -> bytes:
@@ -33,38 +38,75 @@ def _pickle(strategy: Strategy, digest: str, modules: Collection[ModuleType]) ->
         cloudpickle.register_pickle_by_value(module)
     try:
         stream = io.BytesIO()
-        _Pickler(stream, digest).dump(strategy)
+        _Pickler(stream, digest).dump_with_sources(strategy)
         return stream.getvalue()
     finally:
         for module in added:
             cloudpickle.unregister_pickle_by_value(module)
 
 
+class _Call:
+    """Is unpickled as what this call returns."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: object) -> None:
+        self._recipe = function, arguments
+
+    def __reduce__(self) -> Any:
+        return self._recipe
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Also sends jitted and cached functions as their code."""
+    """Also sends jitted functions and classes and cached functions as their code, and the text of the user's code."""
 
     def __init__(self, stream: io.BytesIO, digest: str) -> None:
         super().__init__(stream)
         self._digest = digest
+        self._sources: dict[str, list[str]] = {}
+
+    def dump_with_sources(self, strategy: Strategy) -> None:
+        self.dump(_Call(_with_sources, strategy, self._sources))  # which are gathered while the strategy is pickled
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, Dispatcher):
-            return self._reduce_jitted(value)
+        if isinstance(value, CodeType) and not is_library(value.co_filename):
+            self._sources[value.co_filename] = linecache.getlines(value.co_filename)
+        if is_numbas(value) and (recipe := self._reduce_jitted(value)):
+            return recipe
         if isinstance(value, CACHED_FUNCTION) and value.__module__ == "__main__":
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
-    def _reduce_jitted(self, function: Any) -> Any:
-        if is_library(function.py_func.__code__.co_filename) and "<locals>" not in function.__qualname__:
-            return function.__qualname__
-        # A worker compiles a function once for each uuid, and must do so again when one of its helpers has changed.
-        state = function._reduce_states()
-        state["uuid"] += self._digest
-        return _jitted, (type(function), state)
+    def _reduce_jitted(self, value: Any) -> Any:
+        """A worker compiles a function or class once for each key, which changes with all that it may call."""
+        from numba import extending, types
+
+        from puzzlekit._jit.native.jitclasses import recipe_of
+
+        if extending.is_jitted(value):
+            if is_library(value.py_func.__code__.co_filename) and "<locals>" not in value.__qualname__:
+                return value.__qualname__
+            state = value._reduce_states()
+            return _jitted, (type(value), state | {"uuid": state["uuid"] + self._digest})
+        recipe = recipe_of(value)
+        if recipe and isinstance(value, types.ClassType):
+            return _once, (_CALLER + value.name + self._digest, *recipe)
+        return recipe
+
+
+def _with_sources(strategy: Strategy, sources: dict[str, list[str]]) -> Strategy:
+    """Let a mistake be shown with its line, though a notebook's cell is on no disk."""
+    for file, lines in sources.items():
+        linecache.cache[file] = sum(map(len, lines)), None, lines, file
+    return strategy
 
 
 def _jitted(kind: Any, state: dict[str, Any]) -> Any:
     return kind._rebuild(**state)
+
+
+def _once(key: str, make: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    if key not in _made:
+        _made[key] = make(*arguments)
+    return _made[key]
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:

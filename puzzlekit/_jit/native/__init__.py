@@ -1,0 +1,1 @@
+"""The parts that import numba, and so are loaded only on demand."""
