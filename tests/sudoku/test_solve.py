@@ -57,11 +57,11 @@ def test_parts_of_a_budget_share_its_steps():
 
 
 def test_the_clock_stands_still_while_compiling():
-    clock._compilations.on_start(None)
+    clock._stops.on_start(None)
     try:
         readings = [clock.now() for _ in range(100)]
     finally:
-        clock._compilations.on_end(None)
+        clock._stops.on_end(None)
     assert len(set(readings)) == 1
     assert clock.now() > readings[0]
 

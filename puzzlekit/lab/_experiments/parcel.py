@@ -3,6 +3,7 @@
 import functools
 import io
 import linecache
+import marshal
 import uuid
 from collections.abc import Callable, Collection
 from types import CodeType, ModuleType
@@ -67,8 +68,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.dump(_Call(_with_sources, strategy, self._sources))  # which are gathered while the strategy is pickled
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CodeType) and not is_library(value.co_filename):
-            self._sources[value.co_filename] = linecache.getlines(value.co_filename)
+        if isinstance(value, CodeType):
+            if not is_library(value.co_filename):
+                self._sources[value.co_filename] = linecache.getlines(value.co_filename)
+            return marshal.loads, (marshal.dumps(value),)  # cloudpickle would drop the file's name
         if is_numbas(value) and (recipe := self._reduce_jitted(value)):
             return recipe
         if isinstance(value, CACHED_FUNCTION) and value.__module__ == "__main__":

@@ -68,7 +68,7 @@ def test_random_helpers_reach_every_free_option_and_no_other():
 
 @pytest.mark.parametrize("option", [(-1, 0, 1), (0, 4, 1), (0, 0, 0), (0, 0, 5)])
 def test_public_helpers_refuse_what_is_off_the_board(option):
-    with pytest.raises(ValueError, match="values from 1"):
+    with pytest.raises(ValueError, match=r"there is no (row -1|column 4|value [05]):"):
         kernels.put(kernels.new_packing(np.zeros((4, 4), int)), *option)
 
 

@@ -1,0 +1,64 @@
+import functools
+import shutil
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+import puzzlekit
+from puzzlekit._jit import compiler, sources
+
+
+def first(numbers):
+    return numbers[0]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def was_loaded(dtype=np.int64):
+    """Call the kernel as a new process would."""
+    fresh = compiler.kernel(first)
+    assert fresh(np.array([7], dtype)) == 7
+    return bool(fresh.compiled.stats.cache_hits)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda whole: whole[:-100], lambda whole: whole[:999] + b"\xcc" * 99 + whole[1098:]]
+)
+def test_a_damaged_file_is_a_miss_and_is_mended(folder, damage):
+    assert [was_loaded(), was_loaded()] == [False, True]
+    (file,) = folder.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert [was_loaded(), was_loaded()] == [False, True]
+
+
+def test_the_code_for_one_signature_is_never_taken_for_another(folder):
+    assert [was_loaded(np.int8), was_loaded(np.float64)] == [False, False]
+    one, other = folder.iterdir()
+    shutil.copy(one, other)
+    assert was_loaded(np.int8) != was_loaded(np.float64)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without_and_the_wait_is_explained_once(folder, monkeypatch):
+    notices = []
+    monkeypatch.setattr(compiler, "_on_miss", functools.cache(compiler._on_miss.__wrapped__))
+    monkeypatch.setattr(compiler, "on_first_compile", lambda: notices.append("compiling"))
+    folder.write_text("a file, where the folder should be")
+    assert [was_loaded(), was_loaded(), notices] == [False, False, ["compiling"]]
+
+
+@pytest.mark.parametrize(
+    ("edited", "counts"),
+    [("sudoku/_kernels/packing.py", True), ("_jit/bits.py", True), ("trapezi/_kernels/local.py", False)],
+)
+def test_the_hash_covers_what_a_kernel_imports_however_indirectly(tmp_path, monkeypatch, edited, counts):
+    kit = shutil.copytree(Path(puzzlekit.__file__).parent, tmp_path / "puzzlekit")
+    monkeypatch.setattr(sources, "_ROOT", tmp_path)
+    before = sources.source_hash(kit / "sudoku/_kernels/fill.py")
+    (kit / edited).write_text((kit / edited).read_text() + "# an edit\n")
+    assert (sources.source_hash(kit / "sudoku/_kernels/fill.py") != before) == counts

@@ -1,0 +1,68 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from puzzlekit._jit import bits, plain, vectors
+from puzzlekit._jit.compiler import open_kernel
+from tests.jit.samples import everything, filling, in_new_process, tilings
+
+WORDS = st.integers(0, 2**64 - 1)
+
+
+def test_disabling_the_jit_gives_the_same_answers_and_no_warning():
+    code = "from tests.jit.samples import everything; print(everything())"
+    assert in_new_process(code, NUMBA_DISABLE_JIT="1") == str(everything())
+
+
+def test_a_small_job_needs_no_numba_and_a_call_that_is_broken_off_leaves_no_trace():
+    code = """
+import sys
+from puzzlekit._jit.compiler import uncompiled_at_first
+from puzzlekit.sudoku import kernels
+from tests.jit.samples import filling, tilings
+with uncompiled_at_first(1000):
+    print(tilings(), filling("restarts", 100), "numba" in sys.modules)
+with uncompiled_at_first(0.2):  # a slice of these steps would take minutes
+    print(filling("min-conflicts", 10**5), "numba" in sys.modules)
+"""
+    expected = f"{tilings()} {filling('restarts', 100)} False\n{filling('min-conflicts', 10**5)} True"
+    assert in_new_process(code) == expected
+
+
+def test_the_clock_stands_still_for_a_user_who_imports_numba_late():
+    code = """
+from puzzlekit._jit import clock
+clock.time = type("time", (), {"perf_counter": lambda: len(__import__("sys").modules)})  # it ticks once an import
+started = clock.now()
+import numba
+numba.njit(lambda: 0)()
+print(clock.now() - started, clock.time.perf_counter() - started)
+"""
+    counted, all_imports = map(float, in_new_process(code).split())
+    assert counted < all_imports / 20
+
+
+def survey(table, width):
+    vector = vectors.load(table, 0, width) & ~vectors.load(table, 1, width)
+    last = -1 if vectors.is_empty(vector) else vectors.nth(vector, vectors.size(vector) - 1)
+    return vectors.size(vector), last, bits.population(table[0, 0]), bits.lowest(table[0, 1] | bits.bit_of(63))
+
+
+def arithmetic(narrow, word):
+    narrow[1] = narrow[0] << 9
+    return narrow[0] << 16, narrow[1], (narrow[0] > 0) + (narrow[0] > 1), word[0] * word[0]
+
+
+compiled_survey, compiled_arithmetic = open_kernel(survey), open_kernel(arithmetic)
+
+
+@given(st.lists(WORDS, min_size=4, max_size=4))
+def test_each_intrinsic_agrees_with_its_twin(words):
+    arguments = np.array(words, np.uint64).reshape(2, 2), (0, 0)
+    assert plain.run(survey, arguments, {}) == compiled_survey(*arguments)
+
+
+@given(st.integers(-(2**15), 2**15 - 1), WORDS)
+def test_plain_arithmetic_widens_and_wraps_as_numba_does(number, word):
+    arguments = np.array([number, 0], np.int16), np.array([word], np.uint64)
+    assert plain.run(arithmetic, arguments, {}) == compiled_arithmetic(*arguments)
