@@ -121,7 +121,7 @@ def _tightest_need(tree: Tree) -> Need:
             need, place = unmet_need(packing, kind, place), place + 1 if place + 1 < count else 0
             options, weight = tree.tally.counts[index_of(need)], tree.weights[index_of(need)]
             if 0 < options < lowest * weight:
-                best, lowest = need, options / weight
+                best, lowest = need, np.float64(options / weight)
             seen += options > 0
             if seen == _SAMPLE:
                 break
