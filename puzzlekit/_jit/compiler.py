@@ -116,6 +116,9 @@ class _Lazy:
     def __reduce__(self) -> Any:
         return self.__qualname__
 
+    def __repr__(self) -> str:
+        return f"<kernel {self.__qualname__}>"
+
 
 class _Inline(_Lazy, functools.partial[Any]):
     @functools.cached_property
@@ -124,7 +127,7 @@ class _Inline(_Lazy, functools.partial[Any]):
 
 
 class _Intrinsic(_Lazy, functools.partial[Any]):
-    @property
+    @functools.cached_property
     def _numba_type_(self) -> Any:
         from numba.core.registry import cpu_target
 

@@ -165,7 +165,7 @@ def candidates(packing: Packing, row: int, column: int, into: NDArray[Any]) -> i
     --------
     >>> packing = pk.sudoku.kernels.new_packing(np.diag([1, 2, 3, 4]))
     >>> pk.sudoku.kernels.candidates(packing, 0, 2)
-    [2]
+    [2, 4]
     >>> pk.sudoku.kernels.candidates(packing, 0, 1, np.empty(4, int))
     2
     """
