@@ -7,6 +7,7 @@ import typer
 from puzzlekit import sudoku
 from puzzlekit._errors import InputError, Interrupted
 from puzzlekit._io.progress import notify
+from puzzlekit._jit.compiler import uncompiled_at_first
 from puzzlekit.cli._options import (
     PROGRAM_HELP,
     STRATEGY_HELP,
@@ -63,13 +64,14 @@ def solve(
         raise InputError("--picture draws one board: name a file that holds one, or a testcase as in `solve 08`")
     table, say = Table(batch.names), print if output is None else notify
     try:
-        for filled in batch:
-            if isinstance(filled, FilledBoard) and output is None:
-                table.show(filled)
-            else:
-                say(str(filled.result if isinstance(filled, FilledBoard) else filled))
-            for result in [filled.result] if isinstance(filled, FilledBoard) else filled.results:
-                _illustrate(result, explain, picture, budget.seconds)
+        with uncompiled_at_first(0.5 * batch.is_small):
+            for filled in batch:
+                if isinstance(filled, FilledBoard) and output is None:
+                    table.show(filled)
+                else:
+                    say(str(filled.result if isinstance(filled, FilledBoard) else filled))
+                for result in [filled.result] if isinstance(filled, FilledBoard) else filled.results:
+                    _illustrate(result, explain, picture, budget.seconds)
     except Interrupted as stop:
         if output is not None or batch.is_storing:
             notify(f"Interrupted. The best so far is saved: {stop.result!r}" if stop.result else "Interrupted.")

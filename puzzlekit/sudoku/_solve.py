@@ -1,6 +1,7 @@
 """Filling one board."""
 
 from collections.abc import Callable, Generator
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from puzzlekit._core.reports import Found, Glimpse, Hint, Impossible
 from puzzlekit._core.solver import solver_for
 from puzzlekit._core.strategy import Strategy as Strategy
 from puzzlekit._core.strategy import StrategyLike
+from puzzlekit._jit.compiler import uncompiled_for_a_newcomer
 from puzzlekit.sudoku._board import BoardLike
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._problem import SUDOKU
@@ -54,7 +56,9 @@ def solve(
     10.0
     """
     driver = Driver(SUDOKU, SUDOKU.instance(board), strategy, Budget(seconds, steps, threads), seed, start)
-    return attended(driver, result_of, checkpoint=checkpoint, progress=progress)
+    is_small = strategy == "auto" and driver.instance.side <= 9 and (driver.budget.seconds or 0) >= 1
+    with uncompiled_for_a_newcomer() if is_small else nullcontext():
+        return attended(driver, result_of, checkpoint=checkpoint, progress=progress)
 
 
 def stage(

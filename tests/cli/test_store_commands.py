@@ -27,6 +27,8 @@ def test_from_download_to_submission(cli, official, monkeypatch):
     assert cli("download", "--from", official).returncode == 0
     pk.lab.solve(None, one_cell)
     done = cli("collect", "--output", "entry.zip")
-    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("entry.zip: 10 of 10 outputs")
+    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith(
+        f"{Path('entry.zip').absolute()}: 10 of 10 outputs"
+    )
     with zipfile.ZipFile("entry.zip") as archive:
         assert archive.read("output_08.txt") == Path("results/ioi2017/output_08.txt").read_bytes()

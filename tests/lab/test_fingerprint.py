@@ -9,7 +9,8 @@ import numba
 import pytest
 
 import puzzlekit as pk
-from puzzlekit.lab._experiments import fingerprint
+from puzzlekit._core.problem import problem_named
+from puzzlekit._core.source import solver_source
 from puzzlekit.lab._experiments.fingerprint import Fingerprint
 from puzzlekit.lab._experiments.pickling import pack
 
@@ -160,12 +161,22 @@ def test_a_programs_executable_and_the_files_that_it_names_count():
     assert len(digests) == 3
 
 
-def test_the_source_hash_follows_the_solver_and_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprint, "_KIT", tmp_path)
-    hashes = [fingerprint.solver_source()]
-    for name in ("sudoku/_strategies/a.py", "_jit/b.py", "_peers/c.py", "lab/d.py"):
-        (tmp_path / name).parent.mkdir(parents=True)
-        (tmp_path / name).write_text("pass")
-        hashes.append(fingerprint.solver_source())
-    assert len(set(hashes)) == 4
-    assert hashes[-1] == hashes[-2]
+@pytest.mark.parametrize(
+    ("file", "edit", "counts"),
+    [
+        ("sudoku/_kernels/walk.py", lambda text: text + "\nLIMIT = 3\n", True),
+        ("sudoku/_strategies/greedy.py", lambda text: text.replace("rng.permutation", "np.sort"), True),
+        ("_core/budget.py", lambda text: text.replace("1.1 * seconds", "1.2 * seconds"), True),
+        ("sudoku/_kernels/walk.py", lambda text: "# A comment\n" + text.replace('"""', '"""Edited. ', 1), False),
+        ("sudoku/_picture.py", lambda text: text + "\nLIMIT = 3\n", False),
+        ("sudoku/_formats/reader.py", lambda text: text + "\nLIMIT = 3\n", False),
+        ("sudoku/_registry.py", lambda text: text.replace("#999933", "#123456"), False),
+        ("trapezi/_kernels/plain.py", lambda text: text + "\nLIMIT = 3\n", False),
+    ],
+)
+def test_only_code_that_can_change_a_result_invalidates_runs(file, edit, counts, monkeypatch):
+    path, read = Path(pk.__file__).parent / file, Path.read_bytes
+    before, edited = solver_source(problem_named("sudoku")), edit(path.read_text()).encode()
+    assert edited != path.read_bytes()
+    monkeypatch.setattr(Path, "read_bytes", lambda self: edited if self == path else read(self))
+    assert (solver_source(problem_named("sudoku")) != before) == counts

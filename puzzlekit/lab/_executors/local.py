@@ -14,11 +14,13 @@ import loky.backend
 
 from puzzlekit._core.guard import guarded
 from puzzlekit._core.signals import STOP_SIGNALS
+from puzzlekit._jit import compiler
 from puzzlekit.lab._executors.job import STUCK, Ending, Job, Status, Watchdog, failure, perform, status
 
 _POLL = 0.1  # seconds
 _ANSWER_SECONDS = 2.0  # for a worker to give its status
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_COMPILING = "compiling"  # a worker's message, so that the wait is explained once for all of them
 _DIED = "its worker process died, as one does on an index out of bounds in jitted code or out of memory"
 
 
@@ -76,7 +78,10 @@ class _Worker:
             return None
         try:
             if self.work.poll():
-                ending, self.job = self.work.recv(), None
+                if (ending := self.work.recv()) == _COMPILING:
+                    compiler.note_compiling()
+                    return None
+                self.job = None
                 return job, ending
             if not self._watchdog.is_stuck(self.ask):
                 return None
@@ -120,6 +125,8 @@ def _serve(work: Any, questions: Any) -> None:
         signal.signal(number, lambda *_: None)  # unlike SIG_IGN, this is not passed on to external programs
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+    compiler.on_first_compile = lambda: work.send(_COMPILING)
 
     def answer() -> None:
         with suppress(EOFError, OSError):

@@ -6,9 +6,8 @@ import functools
 import hashlib
 import importlib.util
 import inspect
-import site
+import re
 import sys
-import sysconfig
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,17 +20,16 @@ import numpy as np
 from puzzlekit._core.strategy import Strategy
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import short_hash
+from puzzlekit._jit.mistakes import is_library
 
 CACHED_FUNCTION = type(functools.cache(len))
 
-_KIT = Path(__file__).parents[2]
-_LIBRARIES = (str(_KIT), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _CLASS_BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__module__"}
 
 
-def is_library(file: str) -> bool:
-    """Whether `file` belongs to Python, to the kit or to an installed package, and not to the user."""
-    return file.startswith("<frozen ") or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
+def is_numbas(value: object) -> bool:
+    """Whether numba made `value`. If so it is loaded, and asking does not load it."""
+    return str(type(value).__module__).startswith("numba.")
 
 
 def _is_own_module(module: ModuleType) -> bool:
@@ -92,6 +90,8 @@ class Fingerprint:
             return self._function_parts(value)
         if isinstance(value, ModuleType):
             return _public_names(value) if self._is_own(value.__name__) else [value.__name__]
+        if is_numbas(value) and (parts := _numba_parts(value)):
+            return parts
         if isinstance(value, type):
             return _class_parts(value) if self._is_own(value.__module__) else (value.__module__, value.__qualname__)
         return _wrapper_parts(value) or _pickled_parts(value)
@@ -154,15 +154,28 @@ def _class_parts(cls: type) -> Any:
     )
 
 
+def _numba_parts(value: Any) -> Any:
+    """What stands behind a jitted function or class, or a type, whose pickle differs in every process."""
+    from numba import types
+
+    from puzzlekit._jit.native.jitclasses import recipe_of
+
+    if recipe := recipe_of(value):
+        return recipe[1]
+    if isinstance(value, types.Type):
+        inner = [part for part in vars(value).values() if isinstance(part, types.Type) and part is not value]
+        return re.sub(r"#\w+|0x\w+", "", str(value)), [part for part in inner if recipe_of(part)]
+    return (value.__wrapped__, getattr(value, "targetoptions", None)) if hasattr(value, "__wrapped__") else None
+
+
 def _wrapper_parts(value: Any) -> Any:
-    """What stands behind a jitted function, a cached one or a method's decorator, none of which pickles as its code."""
+    """What stands behind a cached function or a method's decorator, neither of which pickles as its code."""
     if isinstance(value, property):
         return value.fget, value.fset
     if isinstance(value, functools.cached_property):
         return [value.func]
-    is_jitted = type(value).__module__.startswith("numba.") and hasattr(value, "__wrapped__")
-    if is_jitted or isinstance(value, CACHED_FUNCTION | staticmethod | classmethod):
-        return value.__wrapped__, getattr(value, "targetoptions", None)
+    if isinstance(value, CACHED_FUNCTION | staticmethod | classmethod):
+        return [value.__wrapped__]
     return None
 
 

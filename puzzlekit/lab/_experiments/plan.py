@@ -101,8 +101,8 @@ def plan_of(problem: Problem, runs: list[tuple[str, Any, Packed, int, Budget]]) 
 
 
 def packed_for(problem: Problem, given: StrategyLike, budget: Budget) -> Packed:
-    label, strategy = solver_for(problem, given, budget).label, Strategy(given)
-    fingerprint, is_built_in = Fingerprint(strategy), isinstance(strategy.base, str)
+    fingerprint = Fingerprint(strategy := Strategy(given))
+    label, is_built_in = solver_for(problem, strategy, budget).label, isinstance(strategy.base, str)
     code = built_in(strategy.name, [problem]).function if is_built_in and strategy.name in problem.strategies else ""
     description = {
         "kind": "built-in" if is_built_in else "program" if strategy.command else "function",

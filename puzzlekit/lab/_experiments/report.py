@@ -50,7 +50,7 @@ def warnings(runs: pd.DataFrame, missing: pd.DataFrame) -> list[str]:
         if own["late"].any() or (own["seconds"] > deadline(own["budget_seconds"]) + 1).any():
             late = f" In {count(own['late'].sum(), 'run')} its answer was late, and counts only from when it came."
             lines.append(
-                f"{name} ran past its budget, for up to {own['seconds'].max():.1f} s.{late * own['late'].any()}"
+                f"{name} ran past its budget, for up to {own['seconds'].max():.1f} s.{late if own['late'].any() else ''}"
             )
     if patterned := runs.loc[(runs["method"] == "pattern") & (runs["suite"] == ""), "board"].nunique():
         lines.append(

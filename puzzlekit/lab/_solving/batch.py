@@ -75,6 +75,10 @@ class Batch:
                 raise InputError(f"{name} is a {problem.name} puzzle: use `puzzlekit {problem.name}`, or compare")
         self.names = [item.name for item in self.items if not isinstance(item, InputFile)]
         self.boards = sum(len(item.content.boards) if isinstance(item, InputFile) else 1 for item in self.items)
+        first = self.items[0].content.boards[0] if isinstance(self.items[0], InputFile) else self.items[0].cells
+        self.is_small = (
+            self.boards == 1 and len(first) <= 9 and self.solver.label == "auto" and (budget.seconds or 0) >= 1
+        )
         self.is_storing = False  # whether the board in progress goes to the store
         self.resume = resume and self._can_resume()
 

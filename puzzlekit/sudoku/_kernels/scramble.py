@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit._jit import clock  # noqa: F401  (it announces compilation)
 from puzzlekit._jit.compiler import kernel
 from puzzlekit._jit.random import Random, below
 from puzzlekit.sudoku._cells import Cells
