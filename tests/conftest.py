@@ -40,3 +40,27 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Do an experiment's runs in this process, which saves starting a worker."""
+    from puzzlekit.lab._executors.job import perform
+
+    run = "puzzlekit.lab._experiments.compare.run_locally"
+    monkeypatch.setattr(run, lambda jobs, *_: ([(job, perform(job))] for job in jobs))
+
+
+@pytest.fixture
+def main(monkeypatch, capsys):
+    """Run the command in this process, which is quicker than a new one. Gives its status and both streams."""
+    from puzzlekit.cli import main as command
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["puzzlekit", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            command()
+        return exit.value.code, *capsys.readouterr()
+
+    return run

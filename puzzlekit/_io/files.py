@@ -4,7 +4,6 @@ import io
 import os
 import sys
 import uuid
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -121,6 +120,8 @@ def read_if_there(path: Path) -> bytes | None:
 
 def zipped(files: Mapping[str, str]) -> bytes:
     """A zip of these texts. Its members carry no date, so the same texts give the same bytes."""
+    import zipfile
+
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name, text in files.items():
@@ -132,6 +133,8 @@ def zipped(files: Mapping[str, str]) -> bytes:
 
 def unzipped(path: str | Path) -> dict[str, bytes]:
     """The files in a zip, by their names in it. Nothing is written to disk."""
+    import zipfile
+
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

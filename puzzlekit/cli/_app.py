@@ -2,7 +2,9 @@
 
 import io
 import os
+import pkgutil
 import sys
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
@@ -11,24 +13,18 @@ from puzzlekit._core.signals import exit_status
 from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._io.progress import notify
 from puzzlekit._version import __version__
-from puzzlekit.cli._add import add
-from puzzlekit.cli._check import check
-from puzzlekit.cli._collect import collect
-from puzzlekit.cli._compare import compare
-from puzzlekit.cli._count import count
-from puzzlekit.cli._download import download
-from puzzlekit.cli._export import export
-from puzzlekit.cli._generate import generate
-from puzzlekit.cli._score import score
-from puzzlekit.cli._scoreboard import scoreboard
-from puzzlekit.cli._solve import solve
 from puzzlekit.cli._status import Status
-from puzzlekit.cli._trapezi import trapezi
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+_COMMANDS = "solve check score count add scoreboard collect download generate export trapezi compare".split()  # noqa: SIM905
 
-for command in (solve, check, score, count, add, scoreboard, collect, download, generate, export, trapezi, compare):
-    app.command()(command)
+
+def application(words: Sequence[str] = ()) -> typer.Typer:
+    """The commands, each from the file of its name. If the `words` name one, the others are not loaded."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for name in [word for word in words[:1] if word in _COMMANDS] or _COMMANDS:
+        app.command()(pkgutil.resolve_name(f"puzzlekit.cli._{name}:{name}"))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -37,7 +33,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -52,7 +47,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a board's name may not fit the terminal's encoding
     try:
         try:
-            app(prog_name="puzzlekit")
+            application(sys.argv[1:])(prog_name="puzzlekit")
         finally:
             _flush()
     except BrokenPipeError:

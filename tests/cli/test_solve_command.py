@@ -11,7 +11,6 @@ import pytest
 
 import puzzlekit as pk
 from puzzlekit._core.reports import Impossible
-from puzzlekit.cli import main as cli_main
 from puzzlekit.cli._options import STRATEGY_HELP
 from puzzlekit.cli._table import Table
 from puzzlekit.lab._solving.batch import FilledBoard
@@ -26,19 +25,6 @@ QUICK = ("--strategy", "greedy", "--steps", 1000, "--threads", 1)
 @pytest.fixture(autouse=True)
 def small(outside_the_checkout):
     Path("small.in").write_text(CLUES.as_input())
-
-
-@pytest.fixture
-def main(monkeypatch, capsys):
-    """Run the command in this process, which is quicker than a new one."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["puzzlekit", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            cli_main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_the_main_job_offline_loads_neither_pandas_nor_matplotlib(cli, monkeypatch):

@@ -2,7 +2,6 @@ import functools
 import shutil
 from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 
@@ -16,7 +15,7 @@ def first(numbers):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
 

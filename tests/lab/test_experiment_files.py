@@ -14,18 +14,13 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import puzzlekit as pk
-from puzzlekit.lab._executors import job
 from tests.lab.racers import BOARDS, counted, fill, made_up
 
 FIXTURE = Path(__file__).parents[1] / "data" / "experiment_v1"
 ROOT = Path("results/experiments")
 
 
-@pytest.fixture(autouse=True)
-def without_worker_processes(monkeypatch):
-    """These tests are about files, so they save the start of a process for each experiment."""
-    run = "puzzlekit.lab._experiments.compare.run_locally"
-    monkeypatch.setattr(run, lambda jobs, *_: ([(one, job.perform(one))] for one in jobs))
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def race(strategy=fill, **arguments):

@@ -48,10 +48,9 @@ def warnings(runs: pd.DataFrame, missing: pd.DataFrame) -> list[str]:
         lines += [f"{name} failed in {count(number, 'run')}: {reason}" for reason, number in reasons[:_SHOWN].items()]
         lines += [f'The column runs["error"] has the other reasons why {name} failed.'] * (len(reasons) > _SHOWN)
         if own["late"].any() or (own["seconds"] > deadline(own["budget_seconds"]) + 1).any():
+            line = f"{name} ran past its budget, for up to {own['seconds'].max():.1f} s."
             late = f" In {count(own['late'].sum(), 'run')} its answer was late, and counts only from when it came."
-            lines.append(
-                f"{name} ran past its budget, for up to {own['seconds'].max():.1f} s.{late if own['late'].any() else ''}"
-            )
+            lines.append(line + late if own["late"].any() else line)
     if patterned := runs.loc[(runs["method"] == "pattern") & (runs["suite"] == ""), "board"].nunique():
         lines.append(
             f"The hidden pattern completed {count(patterned, 'board')}, which says nothing about search. "

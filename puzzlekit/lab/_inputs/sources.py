@@ -102,7 +102,7 @@ def each_source(sources: Sources) -> list[Any]:
     if isinstance(sources, str | Path) or not isinstance(sources, Iterable) or getattr(sources, "ndim", 0) == 2:
         return [sources]
     items = list(sources)
-    is_row = items and isinstance(items[0], list | tuple | np.ndarray) and any(map(np.isscalar, items[0]))
+    is_row = items and type(items[0]) in (list, tuple, np.ndarray) and any(map(np.isscalar, items[0]))
     return [items] if is_row else items
 
 

@@ -40,7 +40,7 @@ def latex(table: pd.DataFrame | pd.Series, *, digits: int = 3, best: str | None 
         raise InputError("latex takes a metric's table, such as metrics.summary(experiment), and best='min' or 'max'")
     table = table.to_frame() if isinstance(table, pd.Series) else table
     best = best or table.attrs.get("best")
-    bold, labels = _bold(table, best), table.index.to_frame(allow_duplicates=True)
+    bold, labels = _bold(table, best), table.index.to_frame()
     labels = labels.iloc[:, :0] if table.index.name is None and pd.api.types.is_integer_dtype(table.index) else labels
     is_scores = best == "max" or "high" in table
     header = [to_latex(str(name or "")) for name in labels] + [to_latex(str(name)) for name in table]

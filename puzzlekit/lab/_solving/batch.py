@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,7 +56,9 @@ class Batch:
         self.strategy, self.budget, self.output = strategy, budget, output
         self.solver = solver_for(problem_named("sudoku"), strategy, budget)
         limits: dict[str, Any] = {"seconds": budget.seconds, "steps": budget.steps, "threads": budget.threads}
-        self._solve = partial(sudoku.solve, strategy=strategy, seed=whole_number("seed", seed), **limits)
+        self._solve: Callable[..., sudoku.Result] = partial(
+            sudoku.solve, strategy=strategy, seed=whole_number("seed", seed), **limits
+        )
         self.errors: list[Exception] = []
         if output is None:
             self.keeper = Keeper(results)

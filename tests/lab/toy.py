@@ -1,0 +1,65 @@
+"""A third puzzle, of which the kit knows nothing: sort a list of numbers."""
+
+import hashlib
+from pathlib import Path
+
+import puzzlekit as pk
+from puzzlekit._core.problem import BuiltIn, Problem
+from puzzlekit._core.reports import Found
+
+
+class Numbers(tuple):
+    name, suite, family = "numbers", "", ""
+
+    def as_input(self):
+        return " ".join(map(str, self)) + "\n"
+
+    __str__ = as_input
+
+    @property
+    def digest(self):
+        return hashlib.sha256(self.as_input().encode()).hexdigest()
+
+
+def bubble(numbers, rng, budget):
+    for step, _ in enumerate(budget.slices(1)):
+        place = step % (len(numbers) - 1)
+        numbers[place : place + 2] = sorted(numbers[place : place + 2])
+        yield Found(numbers, "bubble")
+
+
+class Sorting(Problem):
+    name, folder, graded, least_gap, impossible_text = "sorting", "sorting", True, 0, None
+    strategies = {"bubble": BuiltIn("tests.lab.toy:bubble", "#123456", "o", "Swap neighbours.")}  # noqa: RUF012
+    default_strategies, suites, sources = ("bubble",), {}, (Path(__file__),)
+
+    def owns(self, source):
+        return isinstance(source, Numbers)
+
+    def instance(self, source, name=None):
+        return source
+
+    def size(self, instance):
+        return len(instance)
+
+    def family(self, instance):
+        return f"{len(instance)} numbers"
+
+    def given(self, subject):
+        return list(subject)
+
+    def blank(self, instance):
+        return instance
+
+    def gap(self, subject):
+        return sum(one != right for one, right in zip(subject, sorted(subject), strict=True))
+
+    def answer(self, instance, report):
+        return Numbers(map(int, report.split() if isinstance(report, bytes) else report))
+
+    def judge(self, instance, answer, valid=None):
+        if sorted(answer) != sorted(instance):
+            raise pk.RuleError("those are other numbers")
+
+
+SORTING = Sorting()
