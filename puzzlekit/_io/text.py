@@ -1,27 +1,24 @@
 """From a file to its text, whatever system saved it."""
 
-import codecs
+import io
+import json
 import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from puzzlekit._errors import InputError
 
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 256 * 2**20
 
-_MARKS = {  # UTF-32 comes first, as one of its marks begins with one of UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_PIECE = 2**19  # characters
+_CONTROLS = [chr(code) for code in (*range(9), *range(0x0E, 0x1A), *range(0x1C, 0x20))]
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u202a-\u202e\u2060]")
 _LINE_END = re.compile("[\x85\u2028\u2029]")
-_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+_NOT_UTF8 = re.compile("[\ud800-\udfff]+")
 
 
 class Text(NamedTuple):
@@ -59,10 +56,10 @@ def read_bytes(path: str | Path) -> bytes:
 
 def _within_limit(file: BinaryIO) -> bytes | None:
     """All of `file`, or None once it has passed the limit: a pipe does not tell its length."""
-    data = bytearray()
-    while len(data) <= MAX_BYTES and (chunk := file.read(2**16)):
-        data += chunk
-    return bytes(data) if len(data) <= MAX_BYTES else None
+    data = io.BytesIO()
+    while data.tell() <= MAX_BYTES and (chunk := file.read(2**16)):
+        data.write(chunk)
+    return data.getvalue() if data.tell() <= MAX_BYTES else None
 
 
 def read_text(path: str | Path) -> Text:
@@ -72,31 +69,30 @@ def read_text(path: str | Path) -> Text:
 
 def decode(data: bytes, origin: str) -> Text:
     """The cleaned text in `data`. Bytes of a legacy encoding, which only a title may hold, become U+FFFD."""
-    encoding = _encoding(data)
-    text = clean(data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace"))
-    if control := _CONTROL.search(text):
-        line = text.count("\n", 0, control.start()) + 1
-        raise InputError(
-            f"{origin}, line {line}: the byte {ord(control[0]):#04x} is not text, so the file is damaged or binary. "
-            "Unpack an archive first, and save a spreadsheet as CSV"
-        )
-    return Text(text, origin)
+    return Text("".join(pieces(data, origin)), origin)
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:4096:2], data[1:4096:2]  # unmarked UTF-16 has a zero beside every ASCII character
-    if 2 * odd.count(0) > len(odd) > 2 * even.count(0):
-        return "utf-16-le"
-    return "utf-16-be" if 2 * even.count(0) > len(even) > 2 * odd.count(0) else "utf-8"
+def pieces(data: bytes, origin: str) -> Iterator[str]:
+    """What `decode` gives, a piece at a time, so that a reader can stop early. Only a huge line is cut in two."""
+    encoding, line = json.detect_encoding(data), 1
+    file = io.TextIOWrapper(io.BytesIO(data), encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    while piece := file.read(_PIECE) + file.readline(_PIECE):
+        piece = clean(piece)
+        if places := [piece.index(control) for control in _CONTROLS if control in piece]:
+            line += piece.count("\n", 0, min(places))
+            raise InputError(
+                f"{origin}, line {line}: the byte {ord(piece[min(places)]):#04x} is not text, so the file is damaged "
+                "or binary. Unpack an archive first, and save a spreadsheet as CSV"
+            )
+        yield piece
+        line += piece.count("\n")
 
 
 def clean(text: str) -> str:
     """`text` with LF line ends and plain spaces, and without byte-order or end-of-file marks."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ").replace("\v", " ")
-    text = text.replace("\n\x1a", "\n").rstrip("\x1a")
+    if any(odd in text for odd in "\r\f\v\x1a"):  # far quicker than replacing nothing
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ").replace("\v", " ")
+        text = text.replace("\n\x1a", "\n").strip("\x1a")
     if text.isascii():
         return text
     text = _NOT_UTF8.sub("\ufffd", text.replace("\udca0", " "))  # 0xA0 is the no-break space of legacy encodings

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 import puzzlekit as pk
+from tests.judges.sudoku_judge import first_clash
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
@@ -39,6 +41,24 @@ def test_check_takes_any_white_space_and_values_past_eleven():
 )
 def test_check_reads_the_other_forms(name, verdicts):
     assert list(map(str, pk.sudoku.check(INPUTS / name))) == verdicts
+
+
+def test_check_says_when_the_other_commands_see_other_boards(cli):
+    done = cli("check", stdin="1 0 1 0\n" * 4)
+    assert (done.returncode, done.stdout) == (0, "CORRECT\n" * 8)
+    assert "see 1 where this sees 8" in done.stderr
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 5, 6])
+def test_check_agrees_with_the_judge_on_many_boards(order):
+    rng, side = np.random.default_rng(order), order**2
+    shape = (1100 if order < 4 else 40, side, side)
+    boards = rng.integers(1, side + 1, shape) * (rng.random(shape) < 0.8 / side)
+    np.save("f.npy", boards)
+    verdicts = pk.sudoku.check("f.npy")
+    assert list(map(bool, verdicts)) == [first_clash(cells.tolist()) is None for cells in boards]
+    copy = pickle.loads(pickle.dumps(verdicts[7]))
+    assert (copy.board.name, copy.board, copy.correct) == ("f#8", pk.sudoku.Board(boards[7]), verdicts[7].correct)
 
 
 @pytest.mark.parametrize("value", [5, -1])

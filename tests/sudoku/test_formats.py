@@ -3,6 +3,8 @@
 import io
 import json
 import pickle
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -13,11 +15,18 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.sudoku._formats import read_file, reader
+from puzzlekit._io import text as plumbing
+from puzzlekit.sudoku._formats import lines, lists, read_file, reader
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
-GOOD = json.loads((INPUTS / "good.json").read_text())
+GOOD = {
+    f"{folder}/{name}": boards
+    for folder in ("good", "reported/good")
+    for name, boards in json.loads((INPUTS / f"{folder}.json").read_text()).items()
+}
+FOREIGN = json.loads((INPUTS / "reported" / "bad.json").read_text())
 HEX, ONE_TO_G, A_TO_P = ".0123456789ABCDEF", ".123456789ABCDEFG", ".ABCDEFGHIJKLMNOP"
+TWENTY_FIVE = [A_TO_P + "QRSTUVWXY", "0" + A_TO_P[1:].lower() + "qrstuvwxy", ONE_TO_G + "HIJKLMNOP", HEX + "GHIJKLMNO"]
 
 
 def puzzle(order, seed=0, share=0.6):
@@ -51,6 +60,10 @@ def ruled(cells, blank=".", space=" ", bar="|", dash="-", cross="+"):
     return "".join(f"{rule}\n" * (index % order == 0) + f"{line}\n" for index, line in enumerate(lines)) + f"{rule}\n"
 
 
+def braces(cells):
+    return "{\n" + "".join(f"  {{{line}}},\n" for line in rows(cells, ", ").splitlines()) + "}"
+
+
 def written(save, cells, **options):
     file = io.BytesIO()
     save(file, cells, **options)
@@ -72,6 +85,7 @@ ANY_ORDER = {
     "literature": lambda cells: f"{round(len(cells) ** 0.5)}\n1\n" + rows(cells, "\t", "-1", "\t"),
     "ruled": ruled,
     "ruled, dashes for empty": lambda cells: ruled(cells, "-"),
+    "ruled, spaces for empty": lambda cells: ruled(cells, " "),
     "box drawing": lambda cells: ruled(cells, "·", " ", "│", "─", "┼"),
     "markdown": lambda cells: "".join(f"| {line} |\n" for line in rows(cells, " | ", " ").splitlines()),
     "commas": lambda cells: rows(cells, ",", ""),
@@ -83,6 +97,10 @@ ANY_ORDER = {
     "json": lambda cells: json.dumps(cells.tolist()) + "\n",
     "indented json": lambda cells: json.dumps({"puzzle": cells.tolist()}, indent=2) + "\n",
     "json with null": lambda cells: json.dumps([[value or None for value in row] for row in cells.tolist()]) + "\n",
+    "c": lambda cells: f"/* a board,\n 1 2 3 4 */\nint grid[{len(cells)}][N] = {braces(cells)};\n",
+    "java": lambda cells: f"int[][] board = new int[][] {braces(cells)}; // hard\n",
+    "minizinc": lambda cells: f"n = {len(cells)};\nx = array2d(1..n, 1..n, [ % it\n{rows(cells, ', ', '_', ',')}]);\n",
+    "minizinc with bars": lambda cells: f"N=9;\nstart=[|\n{rows(cells, ', ', '_', '|')}];\n",
     "lists of numpy's numbers": lambda cells: f"{[list(row) for row in cells]}\n",
     "printed array": lambda cells: f"{cells.astype(float)}\n",
     "array's repr": lambda cells: f"{cells.astype(np.int16)!r}\n",
@@ -96,6 +114,13 @@ SMALL = {
         f'Easter Monster: "{packed(cells)}"; 2.3333333333333335\n' if len(cells) == 9 else rows(cells)
     ),
     "sdk": lambda cells: "[Puzzle]\n" + rows(cells, "", "."),
+    "saved game": lambda cells: f"[Puzzle]\n{rows(cells, '', '.')}[Notes]\n{rows(cells.T, '', '.')},a,bc,,\n",
+    "placed digits": lambda cells: packed(cells, [".", "+1", "2", "+3", *"456789"]) + "\n",
+    "xml": lambda cells: f'<games>\n<game data="{packed(cells)}"/>\n</games>\n',
+    "spaces for empty, no frame": lambda cells: "".join(
+        line[2:-1].rstrip() + "\n" for line in ruled(cells, " ").splitlines()
+    ),
+    "json with a hash": lambda cells: json.dumps({"md5": "09af" * 8, "all": [{"cells": packed(cells)}]}) + "\n",
     "ss": lambda cells: ruled(cells, ".", ""),
     "ss with !": lambda cells: "".join(f"{line[1:-1]}\n" for line in ruled(cells, ".", "", "!", cross="!").split()),
     "strings in json": lambda cells: json.dumps(rows(cells, "", ".").split()) + "\n",
@@ -111,13 +136,20 @@ SAVED = [
     lambda text: text.replace("\n", " \n\n").replace(" ", "\xa0"),
     lambda text: f"Rätsel № 12, 2024-03-01\n\n```text\n{text}```\n",
     lambda text: "数独 第1問\n".encode("shift-jis") + "Grille d'été\n".encode("cp1252") + text.encode(),
-    *[lambda text, name=name: text.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")],
+    *[lambda text, name=name: f" {text}".encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")],
 ]
 
 
 @pytest.mark.parametrize("name", GOOD)
 def test_good_files(name):
-    assert [board.cells.tolist() for board in pk.sudoku.read_all(INPUTS / "good" / name)] == GOOD[name]
+    assert [board.cells.tolist() for board in pk.sudoku.read_all(INPUTS / name)] == GOOD[name]
+
+
+@pytest.mark.parametrize("name", FOREIGN)
+def test_what_is_not_a_sudoku_is_named(name):
+    for read_boards in (pk.sudoku.read_all, pk.sudoku.check):
+        with pytest.raises(pk.InputError, match=f"{name}.*{FOREIGN[name]}"):
+            read_boards(INPUTS / "reported" / "bad" / name)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +233,12 @@ def test_an_empty_row_or_column_of_a_sheet_counts(cells, separator):
         (f"Try this one!\n{LINE} hard!\n", [NINE]),
         (f"[Puzzle]\n{rows(emptied(NINE, 0), '', '.')}[State]\n{rows(NINE, '', '.')}" * 2, [emptied(NINE, 0)] * 2),
         (f"====== Puzzle 1 of 50 ======\n2024-03-01\nA 9 x 9 grid\n{LINE}\nhttp://example.org/t6539.html", [NINE]),
+        (f"Order 3\n{rows(NINE)}[Easy]\n{rows(NINE)}S U D O K U\nsudoku_collection_hard_01", [NINE, NINE]),
+        (f":0000:x:{LINE}::::", [NINE]),
+        (f"<?xml version='1.0'?>\n<puzzle>{LINE}</puzzle>", [NINE]),
+        (json.dumps([{"id": "7" * 20, "grid": LINE, "url": "a.b/" + "12" * 9}] * 2), [NINE, NINE]),
+        (ruled(emptied(NINE, 0, 4), " ", ""), [emptied(NINE, 0, 4)]),
+        (rows(NINE, ",", "") + ",,,,,,,,\n" * 200_000, [NINE]),
         (f"{np.array([NINE, NINE.T])}", [NINE, NINE.T]),
         (written(np.save, NINE.T), [NINE.T]),
         (written(np.save, np.array([NINE, NINE.T], ">f4")), [NINE, NINE.T]),
@@ -216,13 +254,18 @@ def test_a_solution_beside_its_puzzle_is_left_out(text):
     assert packed(read(text), "0123456789") == CLUES
 
 
-@pytest.mark.parametrize("alphabet", [HEX, ONE_TO_G, A_TO_P, A_TO_P.lower(), "0" + ONE_TO_G[1:], "0" + A_TO_P[1:]])
+@pytest.mark.parametrize(
+    "alphabet",
+    [HEX, ONE_TO_G, A_TO_P, A_TO_P.lower(), "0" + ONE_TO_G[1:], "0" + A_TO_P[1:], *TWENTY_FIVE],
+)
 def test_lettered_boards(alphabet):
-    line = packed(SIXTEEN, alphabet)
-    grid = [line[start : start + 16] for start in range(0, 256, 16)]
-    boxed = ["|".join(row[start : start + 4] for start in range(0, 16, 4)) for row in grid]
+    side = len(alphabet) - 1
+    order = round(side**0.5)
+    line = packed(puzzle(order), alphabet)
+    grid = [line[start : start + side] for start in range(0, side**2, side)]
+    boxed = ["|".join(row[start : start + order] for start in range(0, side, order)) for row in grid]
     for text in ("\n".join(grid), "\n".join(boxed), "\n".join(map(" ".join, grid)), line):
-        assert read(text) == [SIXTEEN.tolist()]
+        assert read(text) == [puzzle(order).tolist()]
     file = read_file("f.txt")
     assert file.format_answers(file.boards) == line + "\n"
 
@@ -257,6 +300,14 @@ def test_lettered_boards(alphabet):
         (f"#VALUE!,{SOLVED}\n", "line 1: .* lost"),
         (rows(NINE, ",").replace("0", "NaN", 1), "line 1: 'NaN'"),
         (f"41\n{rows(NINE)}", "order 41 is past the limit of 40"),
+        ("1.3|.5.\n" * 6, "6×6, but boxes are square"),
+        (rows(np.eye(12, dtype=int) * 12), "boxes are square"),
+        ("order 30\n" + "-1 " * 30, "Latin square"),
+        ("p cnf 729 4\n" + "1 2 3 0\n" * 4, "DIMACS"),
+        (f"{LINE}\n" * 200 + f":0:x:{LINE}::\n:0:x:{LINE}:112:\n", "line 202: candidates"),
+        (ruled(NINE, "12345"), "pencil marks"),
+        (ruled(NINE).replace(".", " ", 1), "line 2: 8 values"),
+        (json.dumps([{"cells": LINE}, {"cells": LINE[1:]}], indent=1), "line 6: 80 cells"),
         ("0 " * 41**2, "side must be a square number"),
         (b"PK\x03\x04\x14\x00", "save a spreadsheet as CSV"),
         (written(np.save, NINE)[:-8], "damaged .npy"),
@@ -290,7 +341,7 @@ def test_a_typo_never_loses_a_board_or_moves_a_cell(kind, order, place, typo):
     assert (found != boards).sum() <= 1
 
 
-SAMPLES = [path.read_bytes() for path in sorted(INPUTS.glob("*/*"))] + [written(np.save, FOUR)]
+SAMPLES = [path.read_bytes() for path in sorted(INPUTS.glob("**/*/*.*"))] + [written(np.save, FOUR)]
 SAMPLES += [write(FOUR).encode() for write in WRITERS.values()]
 JUNK = st.binary(max_size=3) | st.text('019-.,;"[]|#\t\n eAX٣\ue00a~', max_size=6).map(str.encode)
 
@@ -315,7 +366,7 @@ def test_names_and_lines():
     file = read_file(INPUTS / "good" / "stream.in")
     assert [board.name for board in pk.sudoku.read_all(file.origin)] == ["stream#1", "stream#2", "stream#3"]
     assert file.lines == [1, 7, 17]
-    assert pickle.loads(pickle.dumps(file)) == file
+    assert pickle.loads(pickle.dumps(file)).lines == file.lines
     with pytest.raises(pk.InputError, match=r"3 boards .*read_all"):
         pk.sudoku.read(INPUTS / "good" / "stream.in")
 
@@ -330,6 +381,108 @@ def test_answers_follow_the_layout_of_the_file(text, answers):
     assert file.format_answers(file.boards) == answers
 
 
+def test_boards_of_one_order_are_one_array():
+    read(f"{LINE}\n\nAnother\n{contest(NINE.T)}")
+    file = read_file("f.txt")
+    assert (file.boards.dtype, file.boards.tolist()) == (np.int16, [NINE.tolist(), NINE.T.tolist()])
+    assert file.format_answers(file.boards[::-1]) == f"{packed(NINE.T)}\n{rows(NINE)}"
+    assert file.format_answers([NINE]) == f"{LINE}\n"
+
+
+def test_a_path_may_start_at_home(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    read(LINE)
+    assert pk.sudoku.read("~/f.txt") == pk.sudoku.check("~/f.txt")[0].board
+
+
+RECORDS = [
+    ("", "{clues}"),
+    ("{count}\n", "{clues}\r"),
+    ("9\n", "{clues}"),
+    ("", "{clues}  ED={number}.2/1.2 # {name}"),
+    ("", "{name} {clues}\n"),
+    ("", "{solution};{clues};{number}"),
+    ("", "{solution}"),
+    ("quizzes,solutions\n", "{clues},{solution}"),
+    ("id,solution,puzzle,source\n", '{number},{solution},{clues},"{name}, é"'),
+    ("", '{{"id": {number}, "puzzle": "{clues}", "solution": "{solution}"}}'),
+]
+TYPOS = ["", *'0.5x-+ ,;#:"\nZé', "..", "E+1", "puzzle", "\nTitle\n", "\n[State]\n", "\n\n3\n", SOLVED, CLUES]
+
+
+def outcome():
+    try:
+        file = read_file("f.txt")
+        return [cells.tolist() for cells in file.boards], file.lines, file.format_answers(file.boards)
+    except pk.InputError as error:
+        return str(error)
+
+
+@settings(max_examples=250)
+@given(
+    st.sampled_from(RECORDS), st.sampled_from(".0-"), st.integers(0, 999), st.lists(st.sampled_from(TYPOS), max_size=2)
+)
+def test_the_short_cut_through_a_list_changes_nothing(record, mark, seed, typos):
+    rng, (top, form) = np.random.default_rng(seed), record
+    content = top.format(count=120)
+    for number in range(120):
+        solution = SOLVED.translate(str.maketrans("123456789", "".join(rng.permutation(list("123456789")))))
+        clues = "".join(np.where(rng.random(81) < 0.6, mark, list(solution)))
+        content += form.format(clues=clues, solution=solution, number=number, name=f"{number**3:x}") + "\n"
+    for typo in typos:
+        place = int(len(content) * rng.uniform(0.8, 1))
+        place = content.rfind("\n", 0, place) + rng.integers(3) if rng.random() < 0.4 else place
+        content = content[:place] + typo + content[place + rng.integers(2) :]
+    Path("f.txt").write_bytes(content.encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plumbing, "_PIECE", int(rng.choice([500, 10**6])))
+        quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lists.Shapes, "place", lambda *_: None)
+        assert quick == outcome()
+
+
+def test_only_a_few_lines_of_a_long_list_are_read_one_by_one(monkeypatch):
+    careful, split = [], lines.split
+    monkeypatch.setattr(lines, "split", lambda line: careful.append(line) or split(line))
+    records = "".join(f"{number},{CLUES},{SOLVED},{number / 8}\r\n" for number in range(10_000))
+    Path("f.txt").write_bytes(f"id,puzzle,solution,rating\r\n{records}".encode())
+    file = read_file("f.txt")
+    assert file.lines == list(range(2, 10_002))
+    assert file.format_answers(file.boards) == f"{CLUES}\n" * 10_000
+    assert len(careful) < 200
+
+
+def test_a_long_block_is_not_refused_for_where_it_is_cut(monkeypatch):
+    monkeypatch.setattr("puzzlekit.sudoku._formats.blocks._LARGEST_BOARD", 4000)
+    spaced = [rows(NINE, ",", "") + ",,,,,,,,\n", rows(NINE) + "\n", ruled(NINE, "-"), LINE + "\n"]
+    for content in [*(board * 70 for board in spaced), "70\n" + f"{LINE}\n" * 70]:
+        assert read(content) == [NINE.tolist()] * 70
+
+
+REFUSE_JUNK = """
+import pathlib, resource, sys
+import puzzlekit as pk
+resource.setrlimit(resource.RLIMIT_DATA, (600 * 2**20,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (40, 40))  # reading any one of the files to its end takes longer
+for scrap in sys.argv[1:]:
+    pathlib.Path("junk").write_bytes(scrap.encode() * (2**26 // len(scrap.encode())))
+    try:
+        pk.sudoku.read("junk")
+    except pk.InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")
+def test_junk_is_refused_under_a_cap_on_memory_and_time(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    scraps = [",", "0 ", "1\n", "[]", "[0,0],", "some words\n", "1 2 3 4 5\n", "99 99 99 99\n"]
+    done = subprocess.run([sys.executable, "-c", REFUSE_JUNK, *scraps], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [line[:4] for line in done.stdout.splitlines()] == ["junk"] * len(scraps)
+
+
 def test_rows_that_could_be_whole_boards_take_memory_in_proportion():
     size = Path("f.txt").write_text(rows(puzzle(16)))  # 256 cells are also a board of side 16
     tracemalloc.start()
@@ -342,10 +495,11 @@ def test_rows_that_could_be_whole_boards_take_memory_in_proportion():
 
 def test_limits(monkeypatch):
     with Path("long.txt").open("wb") as file:
-        file.truncate(64 * 2**20 + 1)
-    with pytest.raises(pk.InputError, match=r"long\.txt: longer than the limit of 64 MiB"):
+        file.truncate(256 * 2**20 + 1)
+    with pytest.raises(pk.InputError, match=r"long\.txt: longer than the limit of 256 MiB"):
         pk.sudoku.read("long.txt")
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b" " * (64 * 2**20 + 1))))
+    monkeypatch.setattr(plumbing, "MAX_BYTES", 2**20)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b" " * (2**20 + 1))))
     with pytest.raises(pk.InputError, match="standard input: longer than the limit"):
         pk.sudoku.read("-")
     monkeypatch.setattr(reader, "MAX_BOARDS", 2)

@@ -1,6 +1,5 @@
 """Validity, score and the output format, against the independent judge."""
 
-import io
 from pathlib import Path
 
 import numpy as np
@@ -72,13 +71,16 @@ EDITS = st.tuples(
 @example([(99, 0, b"\r\n\n")])
 @example([(99, 0, b" \n")])
 @example([(0, 1, "٣".encode())])
+@example([(0, 0, b"0")])
+@example([(7, 0, b"\r\r")])
+@example([(7, 0, b"\r ")])
 def test_an_output_is_accepted_exactly_when_the_judge_accepts_it(edits):
     data = OUTPUT
     for start, length, junk in edits:
         data = data[:start] + junk + data[start + length :]
     try:
-        expected = judge.read_output(io.TextIOWrapper(io.BytesIO(data), "utf-8").read(), 4)  # as it opens the file
-    except (judge.Rejected, ValueError):
+        expected = judge.read_output(data.decode("latin-1"), 4)  # as it opens the file
+    except judge.Rejected:
         with pytest.raises(pk.RuleError):
             parse_output(data, 4)
     else:
@@ -91,7 +93,10 @@ def test_an_output_is_accepted_exactly_when_the_judge_accepts_it(edits):
         (b"2\n" + OUTPUT, "line 1 is the order"),
         (b"\xef\xbb\xbf" + OUTPUT, "byte-order mark"),
         (OUTPUT.decode().encode("utf-16"), "byte-order mark"),
-        (OUTPUT + b" \n", "line 5 is blank"),
+        (b" \n" + OUTPUT, "line 1 is blank"),
+        (OUTPUT.replace(b"\n", b"\r"), "CR alone"),
+        (b"0" + OUTPUT, "line 1 holds '04'.* no leading zero"),
+        (OUTPUT.replace(b" ", "\xa0".encode()), "plain spaces"),
         (OUTPUT[:24], "it has 3 lines"),
         (b"", "it is empty"),
         (OUTPUT.replace(b"3 1 2 4", b"3 1 2"), "line 2 has 3 values"),

@@ -1,84 +1,94 @@
-"""From cells to values: numbers, or one of the usual alphabets of a 16×16 board."""
+"""From cells to values: numbers, or one of the usual alphabets of 16×16 and 25×25 boards."""
 
+from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
+from puzzlekit.sudoku._formats.cells import (
+    BLANKS,
+    LATE_LETTERS,
+    MINUS_ONE,
+    NUMBERS,
+    VALUE_OF,
+    Fault,
+    Row,
+    Style,
+    word_of,
+)
+from puzzlekit.sudoku._formats.shapes import Group
 
-from puzzlekit.sudoku._cells import Cells
-from puzzlekit.sudoku._formats.cells import BLANKS, LETTERS, MINUS_ONE, NUMBERS, VALUE_OF, Fault, Row, Style, word_of
-from puzzlekit.sudoku._formats.shapes import Draft
-
-_LETTERED = {"0 to F": "0123456789ABCDEF", "1 to G": "123456789ABCDEFG", "A to P": "ABCDEFGHIJKLMNOP"}
+_SYMBOLS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"
+_STARTS = (0, 1, 10)  # an alphabet starts at 0, at 1 or at A
 
 
-def alphabet_of(group: list[Draft]) -> str:
-    """The cells that stand for 0, 1, 2... on boards of one side that were written together."""
-    first = group[0]
-    text = "".join(row.cells for draft in group for row in draft.rows)
-    if first.side == 16 and max(text) < NUMBERS[10]:
-        has_letters = not set(text).isdisjoint(LETTERS)
-        if has_letters or (first.rows[0].style is Style.PACKED and text.strip(BLANKS + "0")):
-            alphabet = _lettered(first.line, text.upper(), len(group))
+def alphabet_of(group: Group) -> str:
+    """The cells that stand for 0, 1, 2... on the boards of a group."""
+    text, is_packed = "".join([row.cells for row in group.rows]), group.rows[0].style is Style.PACKED
+    if group.side in (16, 25) and max(symbols := set(text)) < NUMBERS[10]:
+        has_letters = any(map(str.isalpha, symbols.difference(BLANKS)))
+        if has_letters or (is_packed and text.strip(BLANKS + "0")):
+            alphabet = _lettered(group, text.upper())
             return alphabet.lower() if text.replace("X", "").islower() else alphabet
-    return ("." if first.rows[0].style is Style.PACKED and "0" not in text else "0") + NUMBERS[1 : first.side + 1]
+    return ("." if is_packed and "0" not in text else "0") + NUMBERS[1 : group.side + 1]
 
 
-def _lettered(line: int, text: str, boards: int) -> str:
-    symbols = set(text).difference(BLANKS)
-    has_marks = symbols != set(text)
-    blank = "0" if "0" in symbols and not has_marks and (text.count("0") > 16 * boards or max(symbols) > "F") else "."
-    symbols.discard(blank)
-    fitting = [name for name, alphabet in _LETTERED.items() if symbols <= set(alphabet) and blank not in alphabet]
+def _lettered(group: Group, text: str) -> str:
+    symbols, side = set(text), group.side
+    marks = symbols & set(BLANKS if symbols.isdisjoint(LATE_LETTERS) else BLANKS.replace("X", ""))
+    symbols -= marks
+    is_zero_blank = (
+        "0" in symbols and not marks and (text.count("0") > len(text) / side or max(symbols) >= _SYMBOLS[side])
+    )
+    symbols -= {"0"} if is_zero_blank else set()
+    alphabets = [_SYMBOLS[start : start + side] for start in _STARTS]
+    fitting = [alphabet for alphabet in alphabets[is_zero_blank:] if symbols <= set(alphabet)]
     if len(fitting) == 1:
-        return blank + _LETTERED[fitting[0]]
-    fit = f"fit both {' and '.join(fitting)}" if fitting else f"fit none of {', '.join(_LETTERED)}"
+        return ".0"[is_zero_blank] + fitting[0]
+    names = [f"{alphabet[0]} to {alphabet[-1]}" for alphabet in fitting or alphabets]
+    fit = f"fit both {' and '.join(names)}" if fitting else f"fit none of {', '.join(names)}"
     raise Fault(
-        line,
+        group.lines[0],
         f"the symbols {''.join(sorted(symbols))} {fit}, so their values are unclear; "
-        "write the numbers 1 to 16 with spaces between them, and 0 for empty",
+        f"write the numbers 1 to {side} with spaces between them, and 0 for empty",
     )
 
 
 @cache
-def _table(alphabet: str) -> Cells:
-    """The value of each character, or -1."""
-    table = np.full(ord(NUMBERS[-1]) + 1, -1, np.int16)
-    table[[ord(blank) for blank in BLANKS + "0"]] = 0
-    for spelling in (alphabet.lower(), alphabet.upper()):
-        table[[ord(cell) for cell in spelling]] = range(len(alphabet))
-    return table
+def _table(alphabet: str) -> dict[int, int | None]:
+    """For `str.translate`: the value of each cell, or None if the alphabet lacks it."""
+    table: dict[int, int | None] = dict.fromkeys(map(ord, NUMBERS + _SYMBOLS + _SYMBOLS.lower()))
+    table |= dict.fromkeys(map(ord, BLANKS + "0"), 0)
+    return table | {
+        ord(cell): value for cells in (alphabet.lower(), alphabet.upper()) for value, cell in enumerate(cells)
+    }
 
 
-def values_of(group: list[Draft], alphabet: str) -> Cells:
-    """The boards' values, as one array of boards × side × side."""
-    side, rows = group[0].side, [row for draft in group for row in draft.rows]
-    values: Cells = _table(alphabet)[np.frombuffer("".join(row.cells for row in rows).encode("utf-16-le"), "<u2")]
-    if values.min() < 0:
-        row, place = divmod(int(values.argmin()), len(rows[0].cells))
-        raise _out_of_range(rows[row], place, side)
-    if alphabet[1] == "1":
-        for draft in group:
-            _require_clear_zero(draft, alphabet[-1])
-    return values.reshape(-1, side, side)
+def values_of(group: Group, alphabet: str) -> Iterator[bytes]:
+    """The values of each row in turn, as little-endian int16."""
+    table = _table(alphabet)
+    for row in group.rows:
+        values = (row.cells + row.more_cells).translate(table)
+        if len(values) < len(row.cells) + len(row.more_cells):
+            place, cell = next((place, cell) for place, cell in enumerate(row.cells, 1) if not cell.translate(table))
+            what = word_of(cell) if cell in VALUE_OF else f"the letter {cell}"
+            raise Fault(
+                row.line,
+                f"cell {place} holds {what}, but values on this board are from 1 to {group.side}, or 0 for empty",
+            )
+        yield values.encode("utf-16-le")
+    height = group.side**2 // len(group.rows[0].cells)
+    for start in range(0, len(group.rows) if alphabet[1] == "1" else 0, height):
+        _require_clear_zero(group.rows[start : start + height], alphabet)
 
 
-def _out_of_range(row: Row, place: int, side: int) -> Fault:
-    cell = row.cells[place]
-    what = word_of(cell) if cell in VALUE_OF else f"the letter {cell}"
-    return Fault(
-        row.line, f"cell {place + 1} holds {what}, but values on this board are from 1 to {side}, or 0 for empty"
-    )
-
-
-def _require_clear_zero(draft: Draft, largest: str) -> None:
+def _require_clear_zero(rows: list[Row], alphabet: str) -> None:
     """Beside another mark for empty, 0 may be a value of someone who counts from 0."""
-    text = "".join([row.cells for row in draft.rows])
-    if "0" not in text or (largest in text and MINUS_ONE not in text):
+    text = "".join([row.cells for row in rows])
+    if "0" not in text or (alphabet[-1] in text and MINUS_ONE not in text):
         return
-    for row in draft.rows:
+    for row in rows:
         if blank := next((blank for blank in BLANKS if blank in row.cells), None):
             raise Fault(
                 row.line,
                 f"this board has both 0 and {word_of(blank).strip() or 'cells with nothing in them'}, so it is unclear "
-                f"which means empty; write values from 1 to {draft.side}, and 0 for empty",
+                f"which means empty; write values from 1 to {len(alphabet) - 1}, and 0 for empty",
             )

@@ -1,6 +1,7 @@
-"""Arrays as JSON, Python and numpy write them."""
+"""Arrays as JSON, Python, numpy, MiniZinc, C and Java write them."""
 
 import io
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -12,45 +13,60 @@ from puzzlekit.sudoku._formats.cells import Fault
 
 NPY_MARK = b"\x93NUMPY"
 
-_OPENING = re.compile(r"""\[\s*+(\[|["']|np\.|(-?[\d.]++|null|None)\s*+[,\s]\s*+[-\dnN]|\d\s*+\]\s*+\])""")
-_INNERMOST = re.compile(r"\[([^\[\]]*+)\]")
+_OPENING = re.compile(
+    r"""\[\s*+([\["'|]|\{\s*+["']|np\.|(-?[\d.]++|null|None|_)\s*+[,\s]\s*+[-\dnN_]|\d\s*+\]\s*+\])"""
+    r"""|\{\s*+(\{\s*+[-\d'"{]|((-?\d++|'.'|"[^"\n]*+")\s*+,\s*+){3})"""
+)
+_INNERMOST = re.compile(r"\[([^\[\]]*+)\]|[\[\]]|$")
 _LONG_STRING = re.compile(r"""["']([^"',\n]{4,})["']""")
 _SCALAR = re.compile(r"np\.(?:u?int|float)\d+\(([^()]*+)\)")  # how a list of numpy's numbers prints each
-_WRAPPING = re.compile(r"\b(shape=\([\d, ]*\)|dtype=[\w.]+)|[\[\](),]")
+_WRAPPING = re.compile(r"\b(shape=\([\d, ]*\)|array2d\([\w ,.]*|\w++ ?= ?(\d{1,4};|np\.\w+))|[(),;]")
 
 
-def has_arrays(text: str) -> bool:
-    """Whether the text's brackets hold cells, unlike those of "[Puzzle]" or of a rating after a puzzle."""
-    opening = _OPENING.search(text) if "[" in text else None
-    return opening is not None and not re.search(r"[\d.]{16}", text[: opening.start()].rpartition("\n")[2])
+def opening(text: str) -> str | None:
+    """The bracket or brace in which the text holds cells, unlike those of "[Puzzle]" or of a rating after a puzzle."""
+    found = _OPENING.search(text) if "[" in text or "{" in text else None
+    return found[0][0] if found and not re.search(r"[\d.]{16}", text[: found.start()].rpartition("\n")[2]) else None
 
 
-def unwrap(text: str) -> Iterator[tuple[int, str]]:
+def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
     """Numbered lines in which each innermost array is one line, however it was wrapped or indented."""
+    if bracket == "{":
+        text = text.replace("[", "(").replace("]", ")").replace("{", "[").replace("}", "]")
     if text.count("[") != text.count("]"):
         raise Fault(text.rstrip().count("\n") + 1, "the brackets do not match, so the array is cut short or damaged")
-    line = 1
-    for index, part in enumerate(_INNERMOST.split(text)):
-        yield from _inside(line, part) if index % 2 else _outside(line, part)
-        line += part.count("\n")
+    line, position = 1, 0
+    for match in _INNERMOST.finditer(text):
+        between = text[position : match.start()]
+        yield from ((number, _WRAPPING.sub(" ", item).strip()) for number, item in _items(line, between, "\n"))
+        line, position = line + between.count("\n"), match.end()
+        if match[1] is None:
+            yield line, match[0].strip("[")  # "]" reads as a title, and so ends the board
+        else:
+            yield from _inside(line, match[1], "array2d" in between)
+            line += match[1].count("\n")
 
 
-def _inside(line: int, array: str) -> Iterator[tuple[int, str]]:
-    if re.search(r"(^|[\s,])\.\.\.([\s,]|$)", array):
+def _inside(line: int, array: str, is_flat_square: bool) -> Iterator[tuple[int, str]]:
+    if "..." in array and re.search(r"(^|[\s,])\.\.\.([\s,]|$)", array):
         raise Fault(line, "numpy left cells out and printed '...'; write the array with np.savetxt or np.save")
-    if _LONG_STRING.search(array):  # each string is a row or a puzzle
-        for number, text in enumerate(array.split("\n"), line):
-            yield from ((number, item.strip().strip("\"'")) for item in text.split(",") if item.strip())
-    else:
-        yield line, " ".join(_SCALAR.sub(r"\1", array).split()).removesuffix(",") + " "
+    if _LONG_STRING.search(array):  # each object or string is a row or a puzzle
+        yield from (
+            (number, item.strip("\"'")) for number, item in _items(line, array, "}\n" if "}" in array else ",\n")
+        )
+        return
+    for number, row in _items(line, array, "|"):
+        row = _SCALAR.sub(r"\1", row).replace("\n", " ").removesuffix(",")
+        order = math.isqrt(math.isqrt(row.count(",") + 1))
+        yield number, f"{order}, {row}" if is_flat_square and order**4 == row.count(",") + 1 else row
 
 
-def _outside(line: int, between: str) -> Iterator[tuple[int, str]]:
-    if "]" in between:
-        yield line, "]"  # reads as a title, and so ends the board
-    for number, text in enumerate(between.split("\n"), line):
-        if rest := _WRAPPING.sub(" ", text).strip():
-            yield number, rest
+def _items(line: int, text: str, separators: str) -> Iterator[tuple[int, str]]:
+    """The parts of `text` that are not blank, each with the line where it starts."""
+    position = 0
+    for match in re.finditer(rf"[^\s{separators}][^{separators}]*", text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        yield line, match[0].rstrip()
 
 
 def load_npy(data: bytes) -> NDArray[Any]:

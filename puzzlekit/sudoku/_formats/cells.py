@@ -5,17 +5,20 @@ row takes no more memory than its text, and the steps can use plain string opera
 """
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from puzzlekit.sudoku._cells import MAX_ORDER
 
+MAX_SIDE = MAX_ORDER**2
 NO_TEXT = " "  # a spreadsheet's cell with nothing in it
 MINUS_ONE = "~"  # the literature's mark for empty
 MARKS = ".Xx*_-?·"  # for empty, besides 0
 BLANKS = MARKS + NO_TEXT + MINUS_ONE
 LETTERS = "ABCDEFGHIJKLMNOPabcdefghijklmnop"
-NUMBERS = "0123456789" + "".join(chr(0xE000 + value) for value in range(10, MAX_ORDER**2 + 1))
+LATE_LETTERS = "QRSTUVWYqrstuvwy"  # only a row of 25 may hold these, so that most words cannot be cells
+NUMBERS = "0123456789" + "".join(chr(0xE000 + value) for value in range(10, MAX_SIDE + 1))
 VALUE_OF = {cell: value for value, cell in enumerate(NUMBERS)}
 
 _CELL_OF = {
@@ -50,12 +53,8 @@ class Row(NamedTuple):
     cells: str
     style: Style
     after_gap: bool = False  # a blank line comes before it
-
-
-class Title(NamedTuple):
-    """A line of words. It may stand between boards, but not inside one."""
-
-    line: int
+    more_lines: Sequence[int] = ()  # in a long list, the lines of further puzzles that are read just like this one
+    more_cells: str = ""
 
 
 def cell_of(word: str) -> str | None:
@@ -71,7 +70,8 @@ def cells_of(words: list[str]) -> str | None:
     try:
         return "".join(map(_CELL_OF.__getitem__, words))
     except KeyError:
-        known = {word: cell for word in set(words) if (cell := cell_of(word))}
+        late = set(LATE_LETTERS if len(words) >= 25 else "")
+        known = {word: cell for word in set(words) if (cell := word if word in late else cell_of(word))}
         return "".join(map(known.__getitem__, words)) if known.keys() >= set(words) else None
 
 

@@ -1,51 +1,63 @@
-"""The reader's entry points, which run its steps."""
+"""The reader's entry points, which run its steps, and the answers in the layout of the file."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import itertools
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
 
 from puzzlekit._errors import InputError
-from puzzlekit._io.text import clean, decode, origin_of, read_bytes
-from puzzlekit.sudoku._cells import Cells, checked_cells, rows_of
+from puzzlekit._io.progress import notify
+from puzzlekit._io.text import origin_of, pieces, read_bytes
+from puzzlekit.sudoku._cells import Cells, checked_cells
+from puzzlekit.sudoku._formats import foreign
 from puzzlekit.sudoku._formats.alphabets import alphabet_of, values_of
 from puzzlekit.sudoku._formats.arrays import NPY_MARK, load_npy
-from puzzlekit.sudoku._formats.blocks import blocks
-from puzzlekit.sudoku._formats.cells import Fault, Style, word_of
+from puzzlekit.sudoku._formats.blocks import boards_in
+from puzzlekit.sudoku._formats.cells import NUMBERS, Fault, Style, word_of
 from puzzlekit.sudoku._formats.lines import rows_and_titles
-from puzzlekit.sudoku._formats.shapes import drafts
 from puzzlekit.sudoku._formats.tokens import token_boards
 
-MAX_BOARDS = 1_000_000
+MAX_BOARDS = 2_000_000
+MAX_LINES = 8_000_000
+
+Boards: TypeAlias = Cells | list[Cells]  # count × side × side if all have one side, else a list of squares
 
 
-class _OneLine(NamedTuple):
-    """How a one-line puzzle was written."""
+class _Layout(NamedTuple):
+    """How the answers to some boards are written."""
 
-    words: list[str]  # for 0, 1, 2...
+    alphabet: str  # the cells for 0, 1, 2...
     separator: str
+    width: int  # cells on a line
 
-    def format(self, cells: Cells) -> str:
-        return self.separator.join(map(self.words.__getitem__, cells.ravel().tolist())) + "\n"
+    def format(self, boards: Boards) -> str:
+        words = np.array([[word_of(cell) + end for cell in self.alphabet] for end in (self.separator, "\n")], "S")
+        cells = np.reshape(boards, (-1, self.width))
+        text = words[0].take(cells)
+        text[:, -1] = words[1].take(cells[:, -1])
+        return text.tobytes().translate(None, b"\0").decode()  # numpy pads the shorter words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BoardFile:
     """The boards of one file, the line where each starts, and what to call the file in a message."""
 
     origin: str
     name: str
-    boards: list[Cells]
+    boards: Boards
     lines: list[int]
-    _layouts: Sequence[_OneLine | None]
+    _layouts: list[_Layout]
 
-    def format_answers(self, boards: Iterable[Cells]) -> str:
+    def format_answers(self, boards: Boards) -> str:
         """An answer for each board in turn: a line in the file's alphabet for a one-line puzzle, else its rows."""
-        pairs = zip(boards, self._layouts, strict=False)  # an interrupted run answers only the first few
-        return "".join(layout.format(board) if layout else rows_of(board) for board, layout in pairs)
+        texts, end = [], 0
+        for layout, alike in itertools.groupby(self._layouts[: len(boards)]):  # a run may answer only the first few
+            start, end, step = end, end + len(list(alike)), 2**18 // len(layout.alphabet) ** 2 + 1
+            texts += [layout.format(boards[first : min(first + step, end)]) for first in range(start, end, step)]
+        return "".join(texts)
 
     def only(self) -> Cells:
         """The board of a file that must hold just one."""
@@ -59,48 +71,64 @@ class BoardFile:
 
 def parse_cells(text: str) -> Cells:
     """The one board in `text`."""
-    return _from_text(clean(text), "the text", "board").only()
+    return _from_text(text.encode(errors="surrogatepass"), "the text", "board").only()
 
 
 def read_file(path: str | Path) -> BoardFile:
     """The boards in a file, or in standard input for "-"."""
-    return _from_bytes(read_bytes(path), path)
+    return _from_bytes(read_bytes(path), origin_of(path), stem(path))
 
 
-def read_for_check(path: str | Path) -> list[Cells]:
-    """The boards in a file, read as the checker task's stream of numbers if it is one, and else as `read_all` does."""
-    data = read_bytes(path)
-    if not data.startswith(NPY_MARK):
-        text, origin = decode(data, origin_of(path))
-        with _faults_in(origin):
-            if squares := token_boards(text, MAX_BOARDS):
-                return squares
-    return _from_bytes(data, path).boards
-
-
-def _from_bytes(data: bytes, path: str | Path) -> BoardFile:
-    if data.startswith(NPY_MARK):
-        return _from_npy(data, origin_of(path), stem(path))
-    return _from_text(*decode(data, origin_of(path)), stem(path))
-
-
-def _from_text(text: str, origin: str, name: str) -> BoardFile:
-    squares: list[NDArray[Any]] = []
-    lines: list[int] = []
-    layouts: list[_OneLine | None] = []
-    with _faults_in(origin):
-        for group in drafts(blocks(rows_and_titles(text))):
-            _require_count(len(squares) + len(group), origin)
-            alphabet = alphabet_of(group)
-            squares.extend(values_of(group, alphabet))
-            lines += [draft.line for draft in group]
-            separator = "" if group[0].rows[0].style in (Style.PACKED, Style.RULE) else " "
-            layout = _OneLine(list(map(word_of, alphabet)), separator) if group[0].is_one_line_puzzle else None
-            layouts += [layout] * len(group)
+def read_for_check(path: str | Path) -> Boards:
+    """The boards in a file, read as the checker task's stream of numbers if it is one, and else as `read_file` does."""
+    data, origin = read_bytes(path), origin_of(path)
+    try:
+        squares = not data.startswith(NPY_MARK) and token_boards(lambda: pieces(data, origin), MAX_BOARDS)
+    except Fault as fault:
+        raise InputError(f"{origin}, {fault}") from None
     if not squares:
+        return _from_bytes(data, origin, "").boards
+    with suppress(InputError):
+        other = _from_text(data, origin, "").boards
+        if len(other) != len(squares) or not all(map(np.array_equal, other, squares)):
+            notify(
+                f"{origin}: checked as the task reads it, with an order before each board. Other commands see "
+                f"{len(other):,} where this sees {len(squares):,}; to check theirs, put the order on a line above it"
+            )
+    return np.array(squares) if len(set(map(len, squares))) == 1 else squares
+
+
+def _from_bytes(data: bytes, origin: str, name: str) -> BoardFile:
+    return (_from_npy if data.startswith(NPY_MARK) else _from_text)(data, origin, name)
+
+
+def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
+    text, values = pieces(data, origin), bytearray()
+    start = next(text, "")
+    _require_limit(max(data.count(b"\n"), data.count(b"\r")), MAX_LINES, "lines", origin)
+    lines: list[int] = []
+    layouts: list[_Layout] = []
+    try:
+        for group in boards_in(rows_and_titles(start, text)):
+            _require_limit(len(lines) + len(group.lines), MAX_BOARDS, "boards", origin)
+            alphabet, separator = alphabet_of(group), "" if group.rows[0].style in (Style.PACKED, Style.RULE) else " "
+            for row in values_of(group, alphabet):
+                values += row
+            lines += group.lines
+            layout = _Layout(alphabet, separator, group.side**2) if group.is_list else _in_rows(group.side)
+            layouts += [layout] * len(group.lines)
+    except Fault as fault:
+        kind = foreign.name_of(start[: 2**14])
+        raise InputError(f"{origin}: {kind}" if kind else f"{origin}, {fault}") from None
+    if not lines:
         advice = "; to read a file, use pk.sudoku.read" if origin == "the text" else ""
-        raise InputError(f"{origin} holds no board: expected rows of numbers, or a puzzle on each line{advice}")
-    return BoardFile(origin, name, squares, lines, layouts)
+        kind = foreign.name_of(start[: 2**14]) or f"expected rows of numbers, or a puzzle on each line{advice}"
+        raise InputError(f"{origin} holds no board: {kind}")
+    cells, sides = np.frombuffer(values, "<i2"), [len(layout.alphabet) - 1 for layout in layouts]
+    if len(set(sides)) == 1:
+        return BoardFile(origin, name, cells.reshape(-1, sides[0], sides[0]), lines, layouts)
+    squares = np.split(cells, np.cumsum(np.square(sides[:-1])))
+    return BoardFile(origin, name, list(map(np.ndarray.reshape, squares, sides, sides)), lines, layouts)
 
 
 def _from_npy(data: bytes, origin: str, name: str) -> BoardFile:
@@ -108,27 +136,23 @@ def _from_npy(data: bytes, origin: str, name: str) -> BoardFile:
         array = load_npy(data)
     except Exception as error:  # a damaged header fails in many ways, inside Python's own parser too
         raise InputError(f"{origin}: a damaged .npy file, or one that does not hold numbers ({error})") from None
-    is_stack = array.ndim == 3 and array.size > 0
-    _require_count(len(array) if is_stack else 1, origin)
+    stack = array if array.ndim == 3 and array.size > 0 else array[None]
+    _require_limit(len(stack), MAX_BOARDS, "boards", origin)
     try:
-        boards = [checked_cells(cells) for cells in (array if is_stack else [array])]
+        boards = np.array([checked_cells(cells) for cells in stack])
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
-    return BoardFile(origin, name, boards, [1] * len(boards), [None] * len(boards))
+    return BoardFile(origin, name, boards, [1] * len(boards), [_in_rows(boards.shape[1])] * len(boards))
 
 
-def _require_count(boards: int, origin: str) -> None:
-    if boards > MAX_BOARDS:
-        raise InputError(f"{origin}: more than the limit of {MAX_BOARDS:,} boards; split it")
+def _in_rows(side: int) -> _Layout:
+    return _Layout(NUMBERS[: side + 1], " ", side)
+
+
+def _require_limit(count: int, limit: int, things: str, origin: str) -> None:
+    if count > limit:
+        raise InputError(f"{origin}: more than the limit of {limit:,} {things}; split it")
 
 
 def stem(path: str | Path) -> str:
     return "stdin" if str(path) == "-" else Path(path).stem
-
-
-@contextmanager
-def _faults_in(origin: str) -> Iterator[None]:
-    try:
-        yield
-    except Fault as fault:
-        raise InputError(f"{origin}, {fault}") from None

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from puzzlekit.sudoku._formats.cells import MARKS, Fault, quoted
 from puzzlekit.sudoku._formats.words import SYMBOL, is_packed, looks_packed
 
+PUZZLE_NAME = "(?:puzzle|quiz|quizze|question|problem|board|grid|sudoku|input)s?"
+FIELD = r"""[^\s,;:|="'()\[\]{}<>]"""
+
 _SHORTEST = 16
-_PUZZLE_NAME = re.compile(r"(puzzle|quiz|quizze|question|problem|board|grid|sudoku|input)s?", re.IGNORECASE)
-_FIELD = re.compile(r"""[^\s,;:|="'()\[\]{}]+""")
+_PUZZLE_NAME = re.compile(PUZZLE_NAME, re.IGNORECASE)
+_FIELD = re.compile(f"{FIELD}+")
 _EXPONENT = re.compile(r"-?\d[.,]?\d*(E\+\d+|e[+-]\d\d)")
 _LOST = re.compile(r"^[,;]|\d[eE]\+\d|#")
 _EMPTIES = "0" + MARKS
@@ -25,7 +28,7 @@ class Header(NamedTuple):
 def header_of(words: list[str]) -> Header | None:
     """The header that a title's fields make, if they name one column of puzzles."""
     columns = [column for column, word in enumerate(words) if _PUZZLE_NAME.fullmatch(word)]
-    is_names = sum(map(bool, words)) > 1 and not any(map(str.isdigit, words))
+    is_names = sum(map(bool, words)) > 1 and not any(word.isdigit() or len(word) > 80 for word in words)
     return Header(len(words), columns[0]) if len(columns) == 1 and is_names else None
 
 

@@ -3,12 +3,17 @@
 import math
 import string
 
-from puzzlekit.sudoku._formats.cells import NO_TEXT, NUMBERS, Fault, Row
+from puzzlekit.sudoku._formats.cells import NO_TEXT, NUMBERS, Fault, Row, Style
 
 
 def is_bare(cells: str) -> bool:
     """Whether a row or column has nothing in it, not even zeros."""
     return not cells.strip(NO_TEXT)
+
+
+def is_blank(row: Row) -> bool:
+    """Whether a row may be only a rule or a margin."""
+    return row.style is Style.RULE or is_bare(row.cells)
 
 
 def trim(rows: list[Row], side: int | None) -> list[Row]:

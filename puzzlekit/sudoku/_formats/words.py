@@ -1,21 +1,25 @@
 """One line's words, and whether they are cells or prose."""
 
 import csv
+import itertools
 import re
 
-from puzzlekit.sudoku._formats.cells import LETTERS, MARKS, Style, cell_of
+from puzzlekit.sudoku._formats.cells import LATE_LETTERS, LETTERS, MARKS, Style, cell_of, cells_of
 
-SYMBOL = f"[0-9{LETTERS}{re.escape(MARKS)}]"  # what a cell may be when nothing sets cells apart
+PLAIN = f"[0-9{re.escape(MARKS)}]"  # what a cell may be when nothing sets cells apart
+SYMBOL = f"[{LETTERS}{PLAIN[1:]}"
 
 _BAR = re.compile("[|!¦\u2500-\u257f]")
-_PLAIN = re.compile(f"[0-9{re.escape(MARKS)}]+")
-_LETTERED = re.compile(f"{SYMBOL}{{16,}}|(?=.*[0-9]){SYMBOL}{{9}}")  # anything shorter, such as "Game", is a word
+_PACKED = re.compile(
+    f"{PLAIN}+|{SYMBOL}{{16,}}|(?=.*[0-9]){SYMBOL}{{9}}"
+)  # anything shorter, such as "Game", is a word
+_TO_Y = re.compile(f"[{LATE_LETTERS}{SYMBOL[1:]}{{25,}}")
 _WHOLE_FLOAT = re.compile(r"\d\.0+")
 _DATE = re.compile(
     r"(?<![\w.])(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})(T[\d:.+Z-]+)?(?![\w.])|\d\d?(:\d\d)+"
 )
-_DIGIT_OR_MARK = re.compile(f"[0-9{re.escape(MARKS)}]")
-_LONG_RUN = re.compile(f"{SYMBOL}{{40}}")
+_DIGIT_OR_MARK = re.compile(PLAIN)
+_LONG_RUN = re.compile(f"{SYMBOL}{{40}}|(?<![A-Y.])[A-Y.]{{200}}")
 
 
 def split(text: str) -> tuple[list[str], Style]:
@@ -26,12 +30,28 @@ def split(text: str) -> tuple[list[str], Style]:
         if separator != "\t" or not any(" " in field for field in fields) or "" in fields[1:-1]:
             return fields, Style.SHEET
     if _BAR.search(text):
+        if words := _by_position(_BAR.split(text)):
+            return words, Style.SPACED
         fields = [field.strip() for field in _BAR.split(text.strip())]
         fields = fields[1:-1] if fields[0] == fields[-1] == "" else fields
         if len(fields) >= 4 and all(len(field) <= 2 for field in fields):  # a bar after every cell, not every box
             return fields, Style.SHEET
         text = _BAR.sub(" ", text)
     return text.split(), Style.SPACED
+
+
+def _by_position(boxes: list[str]) -> list[str] | None:
+    """The words of a ruled row with spaces for empty cells, each of which has an equal share of its box's width."""
+    if len(boxes) > 3 and not (boxes[0] + boxes[-1]).strip():
+        boxes = boxes[1:-1]
+    order, width = len(boxes), len(boxes[(len(boxes) - 1) // 2])
+    boxes = [boxes[0].lstrip().rjust(width), *boxes[1:-1], boxes[-1].rstrip().ljust(width)]
+    if width < (order if order < 4 else 2 * order + 1) or any(len(box) != width for box in boxes):
+        return None
+    edges = [(2 * width * cell + order - 1) // (2 * order) for cell in range(order + 1)]
+    words = [box[start:end].strip() for box in boxes for start, end in itertools.pairwise(edges)]
+    is_cut_well = width < 2 * order or " ".join(words).split() == " ".join(boxes).split()
+    return words if is_cut_well and "" in words and not {"0", ".", "-", "_"} & set(words) and cells_of(words) else None
 
 
 def _fields(text: str, separator: str) -> list[str]:
@@ -46,7 +66,10 @@ def _fields(text: str, separator: str) -> list[str]:
 
 def is_packed(word: str) -> bool:
     """Whether a word is cells side by side."""
-    return bool(_PLAIN.fullmatch(word) or _LETTERED.fullmatch(word))
+    if _PACKED.fullmatch(word):
+        return True
+    letters = [char for char in word if char.isalpha() and char not in "Xx"] if len(word) == 25 else []
+    return len(word) in (25, 625) and bool(_TO_Y.fullmatch(word)) and len(letters) - len(set(letters)) <= 3
 
 
 def is_grouped(words: list[str]) -> bool:
