@@ -1,69 +1,106 @@
-"""Time and memory of reading and checking, at the usual size and at ten times that.
+"""CPU time and peak memory of reading, answering and checking large files, and of refusing junk.
 
-Run `python benchmarks/reading.py`. It fails if either grows much faster than the file.
+Run `python benchmarks/reading.py`. Each job has a process of its own, whose start is not timed. Needs Linux.
 """
 
 import json
 import sys
 import tempfile
-import timeit
-import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from report import run_python, verdict
 
-import puzzlekit as pk
+JOB = """
+import re, sys, time, puzzlekit as pk
+from puzzlekit.sudoku import check
+from puzzlekit.sudoku._formats import read_file
+path, started = sys.argv[1], time.process_time()
+try:
+    {}
+except pk.InputError:
+    print("refused", end=" ")
+print(time.process_time() - started, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+JOBS = {
+    "read and write": "file = read_file(path); open(path + '.out', 'w').write(file.format_answers(file.boards))",
+    "check": "check(path)",
+}
+SCRAPS = [
+    ",",
+    "0 ",
+    "0",
+    "\n",
+    "1\n",
+    "[",
+    "[0,0],",
+    '"a":"b",',
+    "|",
+    "é",
+    "some words\n",
+    "1 2 3 4 5\n",
+]
 
-SLACK = 2.5  # how much the cost of a byte may grow, as timings on a busy machine are rough
 
-
-def board(order: int) -> pk.sudoku.Board:
-    """An addition table with half of its cells emptied."""
+def table(order: int) -> np.ndarray:
     lines = np.arange(order**2)
-    full = ((lines % order * order + lines // order)[:, None] + lines) % order**2 + 1
-    return pk.sudoku.Board(full * (np.random.default_rng(0).random(full.shape) < 0.5))
+    return ((lines % order * order + lines // order)[:, None] + lines) % order**2 + 1
 
 
-def sheet(order: int) -> str:
-    return "".join(",".join(str(value or "") for value in row) + "\n" for row in board(order).cells.tolist())
+def board(order: int) -> list[list[int]]:
+    """An addition table with half of its cells emptied."""
+    return (table(order) * (np.random.default_rng(0).random((order**2, order**2)) < 0.5)).tolist()
 
 
-PUZZLE = "".join(str(board(3)).split())
-FILES: dict[str, tuple[Callable[[int], str], list[int]]] = {  # order 36 has 10.5 times the cells of order 20
-    "contest, order": (lambda order: board(order).as_input(), [20, 36, 40]),
-    "CSV, order": (sheet, [20, 36]),
-    "JSON, order": (lambda order: json.dumps(board(order).cells.tolist()), [20, 36]),
-    "one-line puzzles,": (lambda count: f"{PUZZLE}\n" * count, [10_000, 100_000]),
-    "rated puzzles,": (lambda count: f"{PUZZLE} ED=7.2/1.2/1.2\n" * count, [10_000, 100_000]),
-    "stream of 9×9 boards,": (lambda count: board(3).as_input() * count, [1_000, 10_000]),
+def contest(order: int) -> str:
+    return f"{order}\n" + "".join(" ".join(map(str, row)) + "\n" for row in board(order))
+
+
+def million(form: str, header: str = "") -> Iterator[str]:
+    """A list of a million different puzzles, each in `form`."""
+    rng = np.random.default_rng(0)
+    yield header
+    for start in range(0, 10**6, 1000):
+        full = rng.permuted(np.tile(np.arange(1, 10, dtype=np.uint8), (1000, 1)), axis=1)[:, table(3).ravel() - 1]
+        puzzles, solutions = (
+            (cells + 48).tobytes().decode() for cells in (full * (rng.random(full.shape) < 0.4), full)
+        )
+        for index, rating in enumerate(rng.integers(1200, size=1000) / 100):
+            cells = slice(81 * index, 81 * index + 81)
+            yield form.format(id=start + index, puzzle=puzzles[cells], solution=solutions[cells], rating=rating)
+
+
+FILES: dict[str, Callable[[], Iterable[str]]] = {
+    "a million, with solutions": lambda: million("{puzzle},{solution}\n", "quizzes,solutions\n"),
+    "a million, four columns": lambda: million(
+        "{id},{puzzle},{solution},{rating}\r\n", "id,puzzle,solution,rating\r\n"
+    ),
+    "a million, plain": lambda: million("{puzzle}\n"),
+    "a million, named and rated": lambda: million("{id:012x} {puzzle} ED={rating}/1.2/1.2\n"),
+    "contest, order 40": lambda: [contest(40)],
+    "JSON, order 40": lambda: [json.dumps(board(40))],
+    "stream of 10,000 9×9": lambda: [contest(3)] * 10_000,
+    **{f"junk {scrap[:10]!r}": lambda scrap=scrap: [scrap * (2**20 // len(scrap.encode()))] * 64 for scrap in SCRAPS},
 }
 
 
-def measure(job: Callable[[Path], object], path: Path) -> tuple[float, float]:
-    """The best of three times in seconds, and the peak of allocated memory in MB."""
-    seconds = min(timeit.repeat(lambda: job(path), repeat=3, number=1))
-    tracemalloc.start()
-    job(path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / 1e6
-
-
-def main(path: Path) -> bool:
-    print("| file | MB | read, s | read, MB | check, s | check, MB |\n|---|--:|--:|--:|--:|--:|")
-    in_proportion = True
-    for name, (write, sizes) in FILES.items():
-        costs = []
-        for size in sizes:
-            megabytes = path.write_text(write(size)) / 1e6
-            figures = [*measure(pk.sudoku.read_all, path), *measure(pk.sudoku.check, path)]
-            costs.append(np.array(figures) / megabytes)
-            print("| {} {:,} | {:.1f} | {:.3f} | {:.0f} | {:.3f} | {:.0f} |".format(name, size, megabytes, *figures))
-        in_proportion &= bool((costs[-1] <= SLACK * costs[0]).all())
-    return in_proportion
+def main(path: Path) -> int:
+    print("| file | MB | " + " | ".join(f"{job}, s | MB" for job in JOBS) + " |\n|---|" + "--:|" * 5)
+    targets = {"each takes under 10 s and 700 MB": True, "junk, and only junk, is refused": True}
+    for name, texts in FILES.items():
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(texts())
+        print(f"| {name} | {path.stat().st_size / 1e6:.0f} |", end="")
+        for job in JOBS.values():
+            *refused, seconds, kilobytes = run_python(["-c", JOB.format(job), path]).output.split()
+            print(f" {float(seconds):.2f} | {int(kilobytes) / 1000:.0f} |", end="")
+            targets["each takes under 10 s and 700 MB"] &= float(seconds) < 10 and int(kilobytes) < 700_000
+            targets["junk, and only junk, is refused"] &= bool(refused) == name.startswith("junk")
+        print(flush=True)
+    return verdict(targets)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(None if main(Path(folder, "boards.txt")) else "the cost grows faster than the file")
+        sys.exit(main(Path(folder, "boards.txt")))

@@ -43,10 +43,10 @@ def read_bytes(path: str | Path) -> bytes:
         raise InputError("standard input is closed: name a file")
     try:
         if str(path) == "-":
-            data = _within_limit(sys.stdin.buffer)
+            data = _within_limit(sys.stdin.buffer, 0)
         else:
             with Path(path).expanduser().open("rb") as file:
-                data = None if os.fstat(file.fileno()).st_size > MAX_BYTES else _within_limit(file)
+                data = _within_limit(file, os.fstat(file.fileno()).st_size)
     except (OSError, ValueError, AttributeError, RuntimeError) as error:  # a notebook's stdin has no buffer
         raise InputError(f"{origin_of(path)}: cannot be read ({getattr(error, 'strerror', None) or error})") from None
     if data is None:
@@ -54,12 +54,13 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
-def _within_limit(file: BinaryIO) -> bytes | None:
-    """All of `file`, or None once it has passed the limit: a pipe does not tell its length."""
-    data = io.BytesIO()
-    while data.tell() <= MAX_BYTES and (chunk := file.read(2**16)):
-        data.write(chunk)
-    return data.getvalue() if data.tell() <= MAX_BYTES else None
+def _within_limit(file: BinaryIO, size: int) -> bytes | None:
+    """All of `file`, or None once it has passed the limit: a pipe does not tell its `size`."""
+    chunks, total = [], 0
+    while max(size, total) <= MAX_BYTES and (chunk := file.read(max(size - total, 2**16))):
+        chunks.append(chunk)
+        total += len(chunk)
+    return b"".join(chunks) if max(size, total) <= MAX_BYTES else None
 
 
 def read_text(path: str | Path) -> Text:

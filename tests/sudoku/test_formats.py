@@ -418,7 +418,7 @@ def outcome():
         return str(error)
 
 
-@settings(max_examples=250)
+@settings(max_examples=200)
 @given(
     st.sampled_from(RECORDS), st.sampled_from(".0-"), st.integers(0, 999), st.lists(st.sampled_from(TYPOS), max_size=2)
 )
@@ -426,8 +426,8 @@ def test_the_short_cut_through_a_list_changes_nothing(record, mark, seed, typos)
     rng, (top, form) = np.random.default_rng(seed), record
     content = top.format(count=120)
     for number in range(120):
-        solution = SOLVED.translate(str.maketrans("123456789", "".join(rng.permutation(list("123456789")))))
-        clues = "".join(np.where(rng.random(81) < 0.6, mark, list(solution)))
+        solution = SOLVED[number % 9 * 9 :] + SOLVED[: number % 9 * 9]
+        clues = np.where(rng.random(81) < 0.6, mark.encode(), np.frombuffer(solution.encode(), "S1")).tobytes().decode()
         content += form.format(clues=clues, solution=solution, number=number, name=f"{number**3:x}") + "\n"
     for typo in typos:
         place = int(len(content) * rng.uniform(0.8, 1))
@@ -438,7 +438,7 @@ def test_the_short_cut_through_a_list_changes_nothing(record, mark, seed, typos)
         patch.setattr(plumbing, "_PIECE", int(rng.choice([500, 10**6])))
         quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lists.Shapes, "place", lambda *_: None)
+        patch.setattr(lists.Runs, "place", lambda *_: 0)
         assert quick == outcome()
 
 

@@ -32,16 +32,16 @@ def opening(text: str) -> str | None:
 def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
     """Numbered lines in which each innermost array is one line, however it was wrapped or indented."""
     if bracket == "{":
-        text = text.replace("[", "(").replace("]", ")").replace("{", "[").replace("}", "]")
+        text = re.sub(r"\[\w*\]", " ", text).replace("{", "[").replace("}", "]")
     if text.count("[") != text.count("]"):
         raise Fault(text.rstrip().count("\n") + 1, "the brackets do not match, so the array is cut short or damaged")
     line, position = 1, 0
     for match in _INNERMOST.finditer(text):
         between = text[position : match.start()]
-        yield from ((number, _WRAPPING.sub(" ", item).strip()) for number, item in _items(line, between, "\n"))
+        yield from ((number, _WRAPPING.sub(" ", item).strip() or "#") for number, item in _items(line, between, "\n"))
         line, position = line + between.count("\n"), match.end()
         if match[1] is None:
-            yield line, match[0].strip("[")  # "]" reads as a title, and so ends the board
+            yield line, "]" if match[0] == "]" else "#"  # a title, which ends the board, or a comment
         else:
             yield from _inside(line, match[1], "array2d" in between)
             line += match[1].count("\n")
@@ -52,11 +52,11 @@ def _inside(line: int, array: str, is_flat_square: bool) -> Iterator[tuple[int, 
         raise Fault(line, "numpy left cells out and printed '...'; write the array with np.savetxt or np.save")
     if _LONG_STRING.search(array):  # each object or string is a row or a puzzle
         yield from (
-            (number, item.strip("\"'")) for number, item in _items(line, array, "}\n" if "}" in array else ",\n")
+            (number, item.strip("\"', ")) for number, item in _items(line, array, "}\n" if "}" in array else ",\n")
         )
         return
     for number, row in _items(line, array, "|"):
-        row = _SCALAR.sub(r"\1", row).replace("\n", " ").removesuffix(",")
+        row = _SCALAR.sub(r"\1", row).replace("\n", " ").replace("\t", " ").removesuffix(",")
         order = math.isqrt(math.isqrt(row.count(",") + 1))
         yield number, f"{order}, {row}" if is_flat_square and order**4 == row.count(",") + 1 else row
 

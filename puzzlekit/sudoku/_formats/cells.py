@@ -35,6 +35,7 @@ class Fault(Exception):
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
+        self.line = line
 
 
 class Style(Enum):

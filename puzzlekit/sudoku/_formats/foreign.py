@@ -31,10 +31,9 @@ def name_of(start: str) -> str | None:
         return f"this XML holds no plain puzzle, such as 81 cells in one string; {_CLUES_ALONE}"
     rows = [numbers for line in lines if len(numbers := re.findall("[0-9]+", line)) in (9, 81)]
     marks = [word for row in rows for word in row if _CANDIDATES.fullmatch(word) and len(row) < int(word)]
-    is_grid = sum(map(len, rows)) >= 81 and len(marks) >= 2 and any(len(word) > 2 for word in marks)
-    if is_grid or re.search(r"(?<![\d.])[\d.]{729}(?![\d.])", start):
+    if (sum(map(len, rows)) >= 81 and len(marks) >= 4) or re.search(r"(?<![\d.])[\d.]{729}(?![\d.])", start):
         return f"these are pencil marks, several candidates to a cell, which a board cannot hold; {_CLUES_ALONE}"
-    widths = Counter(len(re.findall(r"[\w.]", line)) for line in lines if re.search(r"\d", line))
+    widths = Counter(len(re.findall(r"[\w.]", line)) for line in lines if re.search("[1-9]", line) and "0." not in line)
     for width, count in widths.most_common(1):
         if width in (6, 8, 10, 12, 14, 15) and count % width == 0:
             return f"this board is {width}×{width}, but {SQUARE_BOXES}"

@@ -1,6 +1,7 @@
 """From text to rows and titles. Comments go, and a line that is neither is a fault."""
 
 import itertools
+import operator
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,13 +10,14 @@ from puzzlekit.sudoku._formats.cells import MAX_SIDE, Fault, Row, Style, cell_of
 from puzzlekit.sudoku._formats.sheets import is_blank
 from puzzlekit.sudoku._formats.words import PLAIN, is_grouped, is_packed, is_title, split
 
-MAX_ARRAYS = 64 * 2**20  # characters, as these are read whole
+MAX_WHOLE = 64 * 2**20  # characters, for what cannot be read a line at a time
 MAX_LINE = 16 * 2**20
 
+_MAX_WORDS = MAX_SIDE**2 + 2
 _MAX_TITLE = 2**16
 _MAX_IDLE = 2 * MAX_SIDE**2  # characters with no cell among them: more than the largest empty sheet has
 _LINE_COST = 100  # in characters
-_COMMENT = re.compile(r"(#(?!N/A|DIV/.!|VALUE!|REF!|NUM!|NULL!|NAME\?)|/(?<!\S/)/|%(?<!\S%)).*")
+_COMMENT = re.compile(r"#(?!N/A|DIV/.!|VALUE!|REF!|NUM!|NULL!|NAME\?).*|/(?<!\S/)/.*|%(?<!\S%).*")
 _BLOCK_COMMENT = re.compile(r"/\*(?<![\w/.]/\*)[^*]*+(\*(?!/)[^*]*+)*+(\*/)?")
 _PUZZLING = rf'[^"\n]{{0,600}}?{PLAIN}{{40}}|(?=[^"]{{15,19}}")[0-4.]*+[^"]{{0,4}}[0-4.]*"|[\w.]{{256}}"|[\w.]{{625}}"'
 _JSON_ASIDE = re.compile(  # a solution, and a string that neither its key nor its look makes a puzzle
@@ -24,7 +26,7 @@ _JSON_ASIDE = re.compile(  # a solution, and a string that neither its key nor i
     re.IGNORECASE,
 )
 _SECTION = re.compile(r"\[([a-z][\w ]*)\]\s*", re.IGNORECASE)
-_PLACED = re.compile(r"\+(?<![eE]\+)(?=\d)")
+_NO_CELLS = re.compile(rf"{_COMMENT.pattern}|\+(?<![eE]\+)(?=\d)")  # some write + before the digits that they placed
 _DRAWING = "-=+|!*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
 _STROKE = re.compile("--|==|-\\+|[–—─━═]")
 _DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
@@ -35,9 +37,9 @@ def rows_and_titles(start: str, pieces: Iterable[str]) -> Iterator[Row | None]:
     """A row, or None for a title, for every line that is not blank, a comment or a rule. `start` is the first piece."""
     reader, pieces = _LineReader("[puzzle]" in start.lower()), itertools.chain([start], pieces)
     if bracket := arrays.opening(_COMMENT.sub("", start)):
-        text = _without(_JSON_ASIDE, '"', next(_joined(pieces, MAX_ARRAYS, "a file of arrays", end="\0"))[1])
+        text = _without(_JSON_ASIDE, '"', next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))[1])
         for line, content in arrays.unwrap(_without(_BLOCK_COMMENT, "*", _without(_COMMENT, "#/%", text)), bracket):
-            yield from reader.read(line, content, in_array=True)
+            yield from reader.read(line, content)
     else:
         for line, text in _joined(pieces, MAX_LINE, "a line", end="\n"):
             yield from reader.read_piece(line, _without(_JSON_ASIDE, ":", text.removesuffix("\n")))
@@ -71,55 +73,57 @@ class _LineReader:
         self.title, self.after_gap = "", False  # what came since the last row
         self.idle = 0  # the cost of the lines since the last cell
         self.listed = 0  # the one-line 9×9 puzzles since anything else
-        self.places: dict[str, int | None] = {}  # for each of their shapes, which run is the puzzle
+        self.places: dict[bytes, int] = {}  # for each of their shapes, which run is the puzzle
 
     def read_piece(self, first: int, text: str) -> Iterator[Row | None]:
         """What `read` gives for each line, but with one row for many puzzles of known shapes."""
-        texts, found, repeats = text.split("\n"), None, 0
-        lines: list[int] = []
-        puzzles: list[str] = []
-        for index, content in enumerate(texts):
-            if found and (place := self.places.get(found.shapes[index])) is not None:
-                lines.append(first + index)
-                puzzles.append(found.runs[found.firsts[index] + place])
+        texts, runs, start, repeats = [*text.split("\n"), "#"], None, 0, 0  # a comment, to end the last stretch
+        shapes = [b""] * len(texts)
+        indices: list[int] = []
+        places: list[int] = []
+        # Lazy, so each line is looked up among the shapes that are known by then.
+        for index in itertools.compress(itertools.count(), map(operator.not_, map(self.places.get, shapes))):
+            if index > start:
+                indices += range(start, index)
+                places += map(self.places.__getitem__, shapes[start:index])
                 self.idle = 0
-                continue
-            repeats = repeats + 1 if self.idle and content == texts[index - 1] else 0
-            if repeats > MAX_SIDE:  # a spreadsheet may save a million empty rows
-                continue
-            for row in self.read(first + index, content):
-                yield from _as_one(lines, puzzles)
-                yield row
-                if row and self.listed > lists.AREA:  # fewer lines could still be the rows of one board
-                    found = found or lists.shapes_of(text)
-                    self.places[found.shapes[index]] = found.place(index, row.cells)
-        yield from _as_one(lines, puzzles)
+            start, repeats = index + 1, repeats + 1 if self.idle and texts[index] == texts[index - 1] else 0
+            rows = self.read(first + index, texts[index]) if repeats <= MAX_SIDE else []  # a sheet's endless margin
+            if runs and indices and (rows or start == len(texts)):
+                yield runs.as_row(first, indices, places)
+                indices, places = [], []
+            yield from rows
+            if rows and rows[0] and self.listed > lists.AREA:  # fewer lines could still be the rows of one board
+                if not runs:
+                    runs = lists.Runs(text)
+                    shapes[:-1] = runs.shapes
+                self.places[shapes[index]] = runs.place(index, rows[0].cells)
 
-    def read(self, line: int, text: str, in_array: bool = False) -> Iterator[Row | None]:
+    def read(self, line: int, text: str) -> list[Row | None]:
         """The row or the title on a line, if any."""
         self.idle += len(text) + _LINE_COST
-        text = _PLACED.sub("", _COMMENT.sub("", text))
+        if self.idle - len(text) > _MAX_IDLE:
+            raise Fault(line, "there is no board in this long stretch of text; keep only the boards in the file")
+        text = _NO_CELLS.sub("", text)
         if section := _SECTION.fullmatch(text):
             is_other = self.is_saved_game or section[1].lower() in ("state", "colours", "pencilmarks")
             self.in_other_section = is_other and not section[1].lower().startswith("puzzle")
-        if not text.strip(" "):
-            self.after_gap |= not in_array
-        elif section or not (self.in_other_section or _is_rule(text)):
-            row = None if section else self._row(line, text)
-            foreign.require_sudoku(line, text, self.title, len(row.cells) if row else 0)
-            self.idle *= not row or is_blank(row)
-            self.listed = self.listed + 1 if row and row.style is Style.PACKED and len(row.cells) == lists.AREA else 0
-            self.places = self.places if self.listed else {}
-            yield row._replace(after_gap=True) if row and self.after_gap else row
-            self.title, self.after_gap = "" if row else text, False
-        if self.idle > _MAX_IDLE:
-            raise Fault(line, "there is no board in this long stretch of text; keep only the boards in the file")
+        elif self.in_other_section or not text.strip(" ") or _is_rule(text):
+            self.after_gap |= not text.strip(" ")
+            return []
+        row = self._row(line, text)
+        foreign.require_sudoku(line, text, self.title, len(row.cells) if row else 0)
+        if row and not is_blank(row):
+            self.idle = 0
+        self.listed = self.listed + 1 if row and row.style is Style.PACKED and len(row.cells) == lists.AREA else 0
+        if not self.listed:
+            self.places.clear()
+        row = row._replace(after_gap=True) if row and self.after_gap else row
+        self.title, self.after_gap = "" if row else text, False
+        return [row]
 
     def _row(self, line: int, text: str) -> Row | None:
-        if (
-            len(text) > MAX_SIDE**2
-            and max(*map(text.count, ",;\t|"), len(text.split(None, MAX_SIDE**2 + 9))) > MAX_SIDE**2 + 9
-        ):
+        if len(text) > _MAX_WORDS and max(*map(text.count, ",;\t|"), len(text.split(None, _MAX_WORDS))) > _MAX_WORDS:
             raise Fault(line, f"more cells than the largest board has, which is {MAX_SIDE}×{MAX_SIDE}")
         if mark := _ONE_MARK.fullmatch(text):
             return Row(line, mark[1] * text.count(mark[1]), Style.RULE)
@@ -142,13 +146,6 @@ class _LineReader:
             return text.strip() != "```" and records.header_of(words) is None
         fits = style is Style.SHEET and len(words) >= header.width and not cells_of(words)
         return fits and (any(map(str.isdigit, words)) or not is_title(text, words))
-
-
-def _as_one(lines: list[int], puzzles: list[str]) -> Iterator[Row]:
-    """One row for all the puzzles, if there are any. It empties both lists."""
-    if lines:
-        yield Row(lines[0], puzzles[0], Style.PACKED, False, lines[1:], "".join(puzzles[1:]))
-        del lines[:], puzzles[:]
 
 
 def _is_rule(text: str) -> bool:

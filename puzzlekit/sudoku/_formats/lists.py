@@ -1,50 +1,53 @@
-"""The shapes of the lines in a list of 9×9 puzzles. Lines of one shape are read alike, so one of them is enough.
+"""The short cut through a list of 9×9 puzzles: lines of one shape are read alike, so reading one of them is enough.
 
-A *run* is 81 digits or marks. A shape is a line without all that `lines` and `records` pay no heed to: which digit
-stands where, how a short name is spelt, and all of a run but its marks and whether it fills in the run before it.
+A *run* is 81 digits or marks. A line's *shape* leaves out only what `lines` and `records` pay no heed to: which digit
+stands where, how a short name is spelt, and all of a run but its marks and whether it agrees with the run before it.
 """
 
-import itertools
 import re
-from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from puzzlekit.sudoku._formats.cells import Row, Style
 from puzzlekit.sudoku._formats.records import FIELD
 
 AREA = 81
 
-_MARKS = "0.x*_-"
+_MARKS = b"0.x*_-"
 _CLUE = 1 << len(_MARKS)
-_KINDS = bytes(1 << _MARKS.index(char) if char in _MARKS else _CLUE for char in map(chr, range(256)))  # a bit for each
-_RUN = re.compile(f"([1-9{_MARKS}]{{{AREA}}})")
-_NAME = re.compile(f"(?<!{FIELD})[0A-Za-z]{{1,15}}+(?!{FIELD})")
-_ONE_DIGIT = str.maketrans("123456789", "0" * 9)
-_SUMMARIES = np.array([f"\0{chr(65 + code // 26)}{chr(65 + code % 26)}" for code in range(8 * _CLUE)], object)
+_KINDS = bytes(1 << _MARKS.index(char) if char in _MARKS else _CLUE * (char in b"123456789") for char in range(256))
+_NAME = re.compile(f"(?<!{FIELD})[0A-Za-z]{{1,15}}+(?!{FIELD})".encode())
+_ONE_DIGIT = bytes.maketrans(b"123456789", b"0" * 9)
 
 
-class Shapes(NamedTuple):
-    """The shape of each line of a text, all the runs, and the index of each line's first run."""
+class Runs:
+    """The runs in a text, and the shape of each line."""
 
-    shapes: list[str]
-    runs: list[str]
-    firsts: list[int]
+    def __init__(self, text: str) -> None:
+        data = bytearray(f"\n{text}\n{' ' * AREA}".encode())
+        chars, kinds = np.frombuffer(data, np.uint8), np.frombuffer(data.translate(_KINDS), np.uint8)
+        starts, ends = (np.flatnonzero(np.diff(kinds != 0)) + 1).reshape(-1, 2).T
+        starts, windows = starts[ends - starts == AREA], sliding_window_view(chars, AREA, writeable=True)
+        self._cells, kinds = windows[starts], sliding_window_view(kinds, AREA)[starts]
+        self._firsts = np.searchsorted(starts, np.flatnonzero(chars == ord("\n")))  # each line's first run
+        same, is_empty = self._cells[1:] == self._cells[:-1], kinds != _CLUE
+        agreement = np.append(0, (same | is_empty[1:]).all(axis=1) + 2 * (same | is_empty[:-1]).all(axis=1))
+        agreement[self._firsts[self._firsts < len(starts)]] = 0
+        windows[starts] = 0xFF  # which UTF-8 never holds; three bytes stay, to sum the run up
+        chars[starts], chars[starts + 1], chars[starts + 2] = 0, 128 + agreement, 127 + np.bitwise_or.reduce(kinds, 1)
+        shapes = bytes(data).translate(_ONE_DIGIT, b"\xff").split(b"\n")[1:-1]
+        without_names = {shape: _NAME.sub(b"0", shape) for shape in set(shapes)}
+        self.shapes = list(map(without_names.__getitem__, shapes))
 
-    def place(self, index: int, puzzle: str) -> int | None:
-        """Which of a line's runs is its puzzle, if that holds for every line of its shape."""
-        runs = self.runs[self.firsts[index] : self.firsts[index + 1]]
+    def place(self, index: int, puzzle: str) -> int:
+        """Which of a line's runs, from 1, is its puzzle. 0 if that may not hold for every line of its shape."""
+        runs = [cells.tobytes() for cells in self._cells[self._firsts[index] : self._firsts[index + 1]]]
         is_plain = len(runs) <= 2 and all(len(set(run).intersection(_MARKS)) <= 1 for run in runs)
-        return runs.index(puzzle) if is_plain and puzzle in runs else None
+        return runs.index(puzzle.encode()) + 1 if is_plain and puzzle.encode() in runs else 0
 
-
-def shapes_of(text: str) -> Shapes:
-    parts = _RUN.split(text)
-    runs, joined = parts[1::2], "".join(parts[1::2]).encode()
-    cells, kinds = (np.frombuffer(data, np.uint8).reshape(-1, AREA) for data in (joined, joined.translate(_KINDS)))
-    codes = np.bitwise_or.reduce(kinds, axis=1).astype(int)
-    same, is_empty = cells[1:] == cells[:-1], kinds != _CLUE
-    in_one_line = np.array(["\n" not in between for between in parts[2:-1:2]], bool)
-    codes[1:] += in_one_line * _CLUE * (2 * (same | is_empty[1:]).all(axis=1) + 4 * (same | is_empty[:-1]).all(axis=1))
-    parts[1::2] = _SUMMARIES[codes].tolist()
-    shapes = _NAME.sub("0", "".join(parts).translate(_ONE_DIGIT)).split("\n")
-    return Shapes(shapes, runs, [0, *itertools.accumulate(map(str.count, shapes, itertools.repeat("\0")))])
+    def as_row(self, first: int, indices: list[int], places: list[int]) -> Row:
+        """One row for the puzzles at `places` on the lines `indices`, of a text that starts on line `first`."""
+        lines = np.array(indices)
+        cells = self._cells[self._firsts[lines] + places - 1].tobytes().decode()
+        return Row(first + indices[0], cells[:AREA], Style.PACKED, False, (lines[1:] + first).tolist(), cells[AREA:])

@@ -1,6 +1,7 @@
 """The reader's entry points, which run its steps, and the answers in the layout of the file."""
 
 import itertools
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from puzzlekit.sudoku._formats.alphabets import alphabet_of, values_of
 from puzzlekit.sudoku._formats.arrays import NPY_MARK, load_npy
 from puzzlekit.sudoku._formats.blocks import boards_in
 from puzzlekit.sudoku._formats.cells import NUMBERS, Fault, Style, word_of
-from puzzlekit.sudoku._formats.lines import rows_and_titles
+from puzzlekit.sudoku._formats.lines import MAX_WHOLE, rows_and_titles
 from puzzlekit.sudoku._formats.tokens import token_boards
 
 MAX_BOARDS = 2_000_000
@@ -83,7 +84,11 @@ def read_for_check(path: str | Path) -> Boards:
     """The boards in a file, read as the checker task's stream of numbers if it is one, and else as `read_file` does."""
     data, origin = read_bytes(path), origin_of(path)
     try:
-        squares = not data.startswith(NPY_MARK) and token_boards(lambda: pieces(data, origin), MAX_BOARDS)
+        squares = (
+            len(data) <= MAX_WHOLE
+            and not data.startswith(NPY_MARK)
+            and token_boards(lambda: pieces(data, origin), MAX_BOARDS)
+        )
     except Fault as fault:
         raise InputError(f"{origin}, {fault}") from None
     if not squares:
@@ -105,8 +110,11 @@ def _from_bytes(data: bytes, origin: str, name: str) -> BoardFile:
 def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
     text, values = pieces(data, origin), bytearray()
     start = next(text, "")
-    _require_limit(max(data.count(b"\n"), data.count(b"\r")), MAX_LINES, "lines", origin)
+    if not re.search("[0-9.x*_-]{81}", start[: 2**16]):
+        _require_limit(len(data), MAX_WHOLE, "bytes for anything but a list of one-line puzzles", origin)
+    _require_limit(data.count(b"\n") or data.count(b"\r"), MAX_LINES, "lines", origin)
     lines: list[int] = []
+    sides: list[int] = []
     layouts: list[_Layout] = []
     try:
         for group in boards_in(rows_and_titles(start, text)):
@@ -115,16 +123,17 @@ def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
             for row in values_of(group, alphabet):
                 values += row
             lines += group.lines
+            sides += [group.side] * len(group.lines)
             layout = _Layout(alphabet, separator, group.side**2) if group.is_list else _in_rows(group.side)
             layouts += [layout] * len(group.lines)
     except Fault as fault:
         kind = foreign.name_of(start[: 2**14])
-        raise InputError(f"{origin}: {kind}" if kind else f"{origin}, {fault}") from None
+        raise InputError(f"{origin}, line {fault.line}: {kind}" if kind else f"{origin}, {fault}") from None
     if not lines:
         advice = "; to read a file, use pk.sudoku.read" if origin == "the text" else ""
         kind = foreign.name_of(start[: 2**14]) or f"expected rows of numbers, or a puzzle on each line{advice}"
         raise InputError(f"{origin} holds no board: {kind}")
-    cells, sides = np.frombuffer(values, "<i2"), [len(layout.alphabet) - 1 for layout in layouts]
+    cells = np.frombuffer(values, "<i2")
     if len(set(sides)) == 1:
         return BoardFile(origin, name, cells.reshape(-1, sides[0], sides[0]), lines, layouts)
     squares = np.split(cells, np.cumsum(np.square(sides[:-1])))

@@ -51,7 +51,7 @@ def _by_position(boxes: list[str]) -> list[str] | None:
     edges = [(2 * width * cell + order - 1) // (2 * order) for cell in range(order + 1)]
     words = [box[start:end].strip() for box in boxes for start, end in itertools.pairwise(edges)]
     is_cut_well = width < 2 * order or " ".join(words).split() == " ".join(boxes).split()
-    return words if is_cut_well and "" in words and not {"0", ".", "-", "_"} & set(words) and cells_of(words) else None
+    return words if is_cut_well and "" in words and not {"0", *MARKS} & set(words) and cells_of(words) else None
 
 
 def _fields(text: str, separator: str) -> list[str]:
