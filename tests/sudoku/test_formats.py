@@ -453,6 +453,12 @@ def test_only_a_few_lines_of_a_long_list_are_read_one_by_one(monkeypatch):
     assert len(careful) < 200
 
 
+@pytest.mark.parametrize("kind", WRITERS)
+def test_where_the_text_is_cut_into_pieces_changes_nothing(kind, monkeypatch):
+    monkeypatch.setattr(plumbing, "_PIECE", 70)
+    assert read(WRITERS[kind](NINE) * 4) == [NINE.tolist()] * 4
+
+
 def test_a_long_block_is_not_refused_for_where_it_is_cut(monkeypatch):
     monkeypatch.setattr("puzzlekit.sudoku._formats.blocks._LARGEST_BOARD", 4000)
     spaced = [rows(NINE, ",", "") + ",,,,,,,,\n", rows(NINE) + "\n", ruled(NINE, "-"), LINE + "\n"]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit.sudoku._formats.cells import Fault
+from puzzlekit.sudoku._formats.cells import NO_LINE, Fault
 
 NPY_MARK = b"\x93NUMPY"
 
@@ -38,10 +38,12 @@ def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
     line, position = 1, 0
     for match in _INNERMOST.finditer(text):
         between = text[position : match.start()]
-        yield from ((number, _WRAPPING.sub(" ", item).strip() or "#") for number, item in _items(line, between, "\n"))
+        yield from (
+            (number, _WRAPPING.sub(" ", item).strip() or NO_LINE) for number, item in _items(line, between, "\n")
+        )
         line, position = line + between.count("\n"), match.end()
         if match[1] is None:
-            yield line, "]" if match[0] == "]" else "#"  # a title, which ends the board, or a comment
+            yield line, "]" if match[0] == "]" else NO_LINE  # "]" reads as a title, and so ends the board
         else:
             yield from _inside(line, match[1], "array2d" in between)
             line += match[1].count("\n")

@@ -13,6 +13,7 @@ from puzzlekit.sudoku._cells import MAX_ORDER
 
 MAX_SIDE = MAX_ORDER**2
 NO_TEXT = " "  # a spreadsheet's cell with nothing in it
+NO_LINE = "=="  # a rule, which the reader passes over
 MINUS_ONE = "~"  # the literature's mark for empty
 MARKS = ".Xx*_-?·"  # for empty, besides 0
 BLANKS = MARKS + NO_TEXT + MINUS_ONE

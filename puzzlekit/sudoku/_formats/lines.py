@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from puzzlekit.sudoku._formats import arrays, foreign, lists, records
-from puzzlekit.sudoku._formats.cells import MAX_SIDE, Fault, Row, Style, cell_of, cells_of, quoted
+from puzzlekit.sudoku._formats.cells import MAX_SIDE, NO_LINE, Fault, Row, Style, cell_of, cells_of, quoted
 from puzzlekit.sudoku._formats.sheets import is_blank
 from puzzlekit.sudoku._formats.words import PLAIN, is_grouped, is_packed, is_title, split
 
@@ -21,8 +21,8 @@ _COMMENT = re.compile(r"#(?!N/A|DIV/.!|VALUE!|REF!|NUM!|NULL!|NAME\?).*|/(?<!\S/
 _BLOCK_COMMENT = re.compile(r"/\*(?<![\w/.]/\*)[^*]*+(\*(?!/)[^*]*+)*+(\*/)?")
 _PUZZLING = rf'[^"\n]{{0,600}}?{PLAIN}{{40}}|(?=[^"]{{15,19}}")[0-4.]*+[^"]{{0,4}}[0-4.]*"|[\w.]{{256}}"|[\w.]{{625}}"'
 _JSON_ASIDE = re.compile(  # a solution, and a string that neither its key nor its look makes a puzzle
-    r'"(solution|answer)s?"\s*:\s*("[^"\n]*"|\[[\d\s,\[\]]*+)'
-    rf'|"(?!{records.PUZZLE_NAME}")[^"\n]{{1,40}}" *: *"(?!{_PUZZLING})(\\.|[^"\\\n])*+"',
+    r'"(?=[^"\n]{1,40}+"\s*:)((solution|answer)s?"\s*:\s*("[^"\n]*"|\[[\d\s,\[\]]*+)'
+    rf'|(?!{records.PUZZLE_NAME}")[^"]++" *: *"(?!{_PUZZLING})(\\.|[^"\\\n])*+")',
     re.IGNORECASE,
 )
 _SECTION = re.compile(r"\[([a-z][\w ]*)\]\s*", re.IGNORECASE)
@@ -37,7 +37,7 @@ def rows_and_titles(start: str, pieces: Iterable[str]) -> Iterator[Row | None]:
     """A row, or None for a title, for every line that is not blank, a comment or a rule. `start` is the first piece."""
     reader, pieces = _LineReader("[puzzle]" in start.lower()), itertools.chain([start], pieces)
     if bracket := arrays.opening(_COMMENT.sub("", start)):
-        text = _without(_JSON_ASIDE, '"', next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))[1])
+        text = _without(_JSON_ASIDE, ":", next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))[1])
         for line, content in arrays.unwrap(_without(_BLOCK_COMMENT, "*", _without(_COMMENT, "#/%", text)), bracket):
             yield from reader.read(line, content)
     else:
@@ -77,7 +77,7 @@ class _LineReader:
 
     def read_piece(self, first: int, text: str) -> Iterator[Row | None]:
         """What `read` gives for each line, but with one row for many puzzles of known shapes."""
-        texts, runs, start, repeats = [*text.split("\n"), "#"], None, 0, 0  # a comment, to end the last stretch
+        texts, runs, start, repeats = [*text.split("\n"), NO_LINE], None, 0, 0  # its shape is never known
         shapes = [b""] * len(texts)
         indices: list[int] = []
         places: list[int] = []
