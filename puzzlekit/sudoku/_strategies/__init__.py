@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from puzzlekit._core.reports import Reports
 from puzzlekit.sudoku._strategies.anneal import anneal
+from puzzlekit.sudoku._strategies.cdcl import cdcl
 from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.min_conflicts import min_conflicts
 from puzzlekit.sudoku._strategies.pattern import pattern
@@ -16,6 +17,7 @@ BUILT_IN: dict[str, Callable[..., Reports]] = {
     "greedy": greedy,
     "propagate": propagate,
     "restarts": restarts,
+    "cdcl": cdcl,
     "min-conflicts": min_conflicts,
     "anneal": anneal,
     "pattern": pattern,
