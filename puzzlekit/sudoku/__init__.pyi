@@ -2,8 +2,12 @@ from . import kernels as kernels
 from ._board import Board as Board
 from ._check import Verdict as Verdict
 from ._check import check as check
+from ._count import completions as completions
 from ._count import count_solutions as count_solutions
 from ._draw import draw as draw
+from ._explain import Explanation as Explanation
+from ._explain import explain as explain
+from ._export import export as export
 from ._generate import generate as generate
 from ._output import read_output as read_output
 from ._read import parse as parse

@@ -1,31 +1,115 @@
-"""Counting completions."""
+"""Counting and listing completions, by propagation and clause learning."""
+
+from collections.abc import Generator
 
 import numpy as np
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.signals import reliable_interrupts
-from puzzlekit.sudoku._board import BoardLike, as_board
-from puzzlekit.sudoku._kernels.tree import GOING, SOLUTIONS, explore, new_tree, steps_per_slice
+from puzzlekit._core.slices import ENDLESS, finish
+from puzzlekit._cover.cdcl import Solver
+from puzzlekit.sudoku._board import Board, BoardLike, as_board
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.cover import with_options
+from puzzlekit.sudoku._kernels.packing import new_packing
 from puzzlekit.sudoku._rules import require_valid_clues
+from puzzlekit.sudoku._strategies.cdcl import TOO_OPEN, cover_to_learn
+from puzzlekit.sudoku._strategies.propagate import deduce
 
-_ENDLESS = 2**62
+_MOST = 2**62
 
 
 def count_solutions(board: BoardLike, limit: int = 2, *, seconds: float = DEFAULT_SECONDS) -> int:
-    """How many completions `board` has, counting no further than `limit`. A proper puzzle has 1.
+    """Count the completions of a board. A proper puzzle has 1.
 
-    Raises TimeoutError if the search is still undecided after `seconds`.
+    Parameters
+    ----------
+    board
+        A board, or its cells.
+    limit
+        Count no further than this.
+    seconds
+        Raise TimeoutError if the count is still undecided after this long.
+
+    Returns
+    -------
+    int
+        The number of completions, or `limit` if that is less.
+
+    Examples
+    --------
+    >>> pk.sudoku.count_solutions(np.zeros((4, 4), int), limit=1000)
+    288
     """
-    clues, limit = as_board(board), whole_number("limit", limit, 1, _ENDLESS)
+    return _count(as_board(board), limit, seconds, listing=False)[0]
+
+
+def completions(board: BoardLike, limit: int = 100, *, seconds: float = DEFAULT_SECONDS) -> list[Board]:
+    """List the completions of a board.
+
+    Parameters
+    ----------
+    board
+        A board, or its cells.
+    limit
+        List no more than this.
+    seconds
+        Raise TimeoutError if the list is still unfinished after this long.
+
+    Returns
+    -------
+    list of Board
+        Each completion once, in the same order every time.
+
+    Examples
+    --------
+    >>> boards = pk.sudoku.completions([[0, 0, 3, 4], [3, 4, 1, 2], [0, 0, 4, 3], [4, 3, 2, 1]])
+    >>> sorted(board.cells[0].tolist() for board in boards)
+    [[1, 2, 3, 4], [2, 1, 3, 4]]
+    """
+    clues = as_board(board)
+    return [Board(cells, clues.name, clues=clues) for cells in _count(clues, limit, seconds, listing=True)[1]]
+
+
+class Counter:
+    """Counts the completions of valid `cells`. What it has `found` and `listed` can be read between slices."""
+
+    def __init__(self, cells: Cells, *, listing: bool = False) -> None:
+        self._packing, self._listing = new_packing(cells), listing
+        self._solver: Solver | None = None
+        self.listed: list[Cells] = []
+
+    @property
+    def found(self) -> int:
+        return self._solver.covers if self._solver else 0
+
+    def count(self, limit: int, steps: int = ENDLESS) -> Generator[object, None, int | None]:
+        """Propagate, then search for so many `steps`. Returns the count up to `limit`, or None if it is undecided."""
+        packing, budget = self._packing, Budget(steps=steps)
+        if not (yield from deduce(packing, Budget(steps=ENDLESS))):
+            return 0
+        if packing.cells.all() and not self._listing:
+            return 1
+        if not steps or (cover := cover_to_learn(packing)) is None:
+            return None
+        solver = self._solver = Solver(cover.needs, cover.need_count, np.random.default_rng(0))
+        while self.found < limit and (yield from solver.search(budget, self.found + 1 if self._listing else limit)):
+            if self._listing:
+                self.listed.append(with_options(packing.cells, cover.options[solver.chosen()]))
+                yield None
+        return self.found if self.found == limit or solver.exhausted else None
+
+
+def _count(clues: Board, limit: int, seconds: float, *, listing: bool) -> tuple[int, list[Cells]]:
+    limit = whole_number("limit", limit, 1, _MOST)
     require_valid_clues(clues)
-    budget = Budget(seconds)
-    with reliable_interrupts() as check_interrupt:
-        tree = new_tree(clues.cells.copy(), np.random.default_rng(0))
-        for steps in budget.slices(steps_per_slice(clues.side)):
-            if explore(tree, steps, _ENDLESS, limit) != GOING:
-                return int(tree.counters[SOLUTIONS])
-            check_interrupt()
-    raise TimeoutError(
-        f"{clues.name}: undecided after {seconds:g} s, with {tree.counters[SOLUTIONS]:,} completions so far"
-    )
+    budget, counter = Budget(seconds), Counter(clues.cells, listing=listing)
+    try:
+        count = finish(counter.count(limit), budget)
+    except TimeoutError:
+        raise TimeoutError(
+            f"{clues.name}: undecided after {seconds:g} s, with {counter.found:,} completions so far"
+        ) from None
+    if count is None:
+        raise TimeoutError(f"{clues.name}: undecided, and more time would not help: {TOO_OPEN}")
+    return count, counter.listed

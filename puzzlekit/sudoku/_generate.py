@@ -1,25 +1,66 @@
 """Completable boards, made by emptying cells of a full one."""
 
+from collections.abc import Generator
+
 import numpy as np
 
+from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.checks import real_number, whole_number
+from puzzlekit._core.slices import finish
+from puzzlekit._io.progress import notify
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._cells import MAX_ORDER, Cells
+from puzzlekit.sudoku._count import Counter
 from puzzlekit.sudoku._kernels.scramble import scramble
+from puzzlekit.sudoku._thin import thin
+
+_PUT_BACK = 2  # clues, so that others can go
 
 
-def generate(order: int, clues: float = 0.5, *, seed: int = 0, scrambled: bool = False) -> Board:
-    """A completable board in which a share `clues` of the cells, chosen at random, is given.
+def generate(
+    order: int,
+    clues: float | None = None,
+    *,
+    seed: int = 0,
+    scrambled: bool = False,
+    unique: bool = False,
+    seconds: float = DEFAULT_SECONDS,
+) -> Board:
+    """Make a completable board, or a puzzle with exactly one completion.
 
-    It is cut from a shuffled addition table, as the contest's boards are, unless it is `scrambled` to have no pattern.
-    The same arguments always give the same board.
+    Parameters
+    ----------
+    order
+        The side of a box.
+    clues
+        The share of the cells that is given. By default it is half, or if `unique`, so few that none can be spared.
+    seed
+        The same arguments always give the same board, unless `seconds` run out.
+    scrambled
+        Hide no pattern. Otherwise the board is cut from a shuffled addition table, as the contest's boards are.
+    unique
+        Keep the clues that leave one completion, and not random ones. Such a puzzle is always scrambled.
+    seconds
+        How long to take clues from a `unique` puzzle. If that is too short, it has more than asked, and a line on
+        standard error says so.
+
+    Returns
+    -------
+    Board
+
+    Examples
+    --------
+    >>> pk.sudoku.count_solutions(pk.sudoku.generate(3, unique=True, seed=1))
+    1
     """
-    order = whole_number("order", order, 1, MAX_ORDER)
-    clues = real_number("the share of clues", clues, 0, 1)
-    seed = whole_number("seed", seed, 0, 2**32 - 1)
-    random = np.random.RandomState(seed)
-    cells = keep_random_cells(full_board(order, random, scrambled=scrambled), round(clues * order**4), random)
-    return Board(cells, f"{'scrambled' if scrambled else 'patterned'}-n{order}-clues{100 * clues:.0f}-seed{seed}")
+    order, seed = whole_number("order", order, 1, MAX_ORDER), whole_number("seed", seed, 0, 2**32 - 1)
+    share = real_number("the share of clues", 0.5 if clues is None else clues, 0, 1)
+    count, random, budget = round(share * order**4), np.random.RandomState(seed), Budget(seconds)
+    full = full_board(order, random, scrambled=scrambled or unique)
+    if unique:
+        return _unique_puzzle(full, None if clues is None else count, f"unique-n{order}-seed{seed}", random, budget)
+    name = f"{'scrambled' if scrambled else 'patterned'}-n{order}-clues{100 * share:.0f}-seed{seed}"
+    return Board(keep_random_cells(full, count, random), name)
 
 
 def full_board(order: int, random: np.random.RandomState, *, scrambled: bool) -> Cells:
@@ -39,3 +80,34 @@ def keep_random_cells(cells: Cells, count: int, random: np.random.RandomState) -
     """`cells` with all but `count` of them emptied."""
     kept: Cells = cells * (random.permutation(cells.size).reshape(cells.shape) < count)
     return kept
+
+
+def _unique_puzzle(full: Cells, count: int | None, name: str, random: np.random.RandomState, budget: Budget) -> Board:
+    cells = full.copy()
+    try:
+        finish(_take_clues(cells, full, count, random), budget)
+    except TimeoutError:
+        left = int(np.count_nonzero(cells))
+        if left != count:
+            missed = "of which some may be spare" if count is None else f"not {count:,}"
+            notify(f"{name}: one completion, but after {budget.seconds:g} s it has {left:,} clues, {missed}")
+    return Board(cells, name)
+
+
+def _take_clues(
+    cells: Cells, full: Cells, count: int | None, random: np.random.RandomState
+) -> Generator[object, None, None]:
+    """Thin `cells` in place. If too many clues are left and none can be spared, swap some for others and try again."""
+    yield from thin(cells, random.permutation(cells.size), _has_one_completion, count or 0)
+    while count is not None and np.count_nonzero(cells) > count:
+        trial, old = cells.copy(), random.permutation(np.flatnonzero(cells))
+        new = random.permutation(np.flatnonzero(cells == 0))[:_PUT_BACK]
+        trial.flat[new] = full.flat[new]
+        yield from thin(trial, np.concatenate([old, new]), _has_one_completion, count)
+        if np.count_nonzero(trial) <= len(old):
+            cells[:] = trial
+
+
+def _has_one_completion(cells: Cells, steps: int) -> Generator[object, None, bool | None]:
+    count = yield from Counter(cells).count(2, steps)
+    return None if count is None else count == 1

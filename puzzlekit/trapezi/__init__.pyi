@@ -1,5 +1,6 @@
 from ._check import check as check
 from ._draw import draw as draw
+from ._export import export as export
 from ._generate import generate as generate
 from ._puzzle import Puzzle as Puzzle
 from ._puzzle import Tiling as Tiling

@@ -1,0 +1,152 @@
+"""Why a board has no completion."""
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
+from puzzlekit._core.reports import Found
+from puzzlekit._core.slices import finish
+from puzzlekit.sudoku._board import Board, BoardLike, as_board
+from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._count import Counter
+from puzzlekit.sudoku._kernels.packing import CELL
+from puzzlekit.sudoku._kernels.tally import new_tally
+from puzzlekit.sudoku._rules import clashes, is_valid, units
+from puzzlekit.sudoku._strategies.anneal import anneal
+from puzzlekit.sudoku._strategies.pattern import pattern
+from puzzlekit.sudoku._thin import more_steps, thin
+
+_NO_PLAIN_REASON = "every way to fill the board leads to a clash"
+_LARGEST_TO_LEARN_FIRST = 25  # side; clause learning is slow to complete larger boards
+_ANNEALING_STEPS = 400  # take as long as one step of clause learning
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Why a board has no completion. It prints as a sentence.
+
+    Attributes
+    ----------
+    board
+        The board that is explained.
+    clues
+        A board with only the clues at fault. It has no completion either.
+    reason
+        In plain words, where there is a plain reason.
+    minimal
+        Whether it is proved that none of `clues` can be spared. False if time ran out first.
+    places
+        The cells that `reason` speaks of, as indices into `board.cells.flat`.
+    """
+
+    board: Board
+    clues: Board
+    reason: str
+    minimal: bool
+    places: tuple[int, ...]
+
+    def __str__(self) -> str:
+        count = np.count_nonzero(self.clues.cells)
+        spare = "and none of them can be spared" if self.minimal else "but time ran out, so some of them may be spare"
+        return f"No completion: {self.reason}; {count:,} clues are at fault, {spare}."
+
+    __repr__ = __str__
+
+
+def explain(board: BoardLike, *, seconds: float = DEFAULT_SECONDS) -> Explanation | None:
+    """Say why a board has no completion, and which clues are at fault.
+
+    Parameters
+    ----------
+    board
+        A board, or its cells. Its clues may clash.
+    seconds
+        Raise TimeoutError if it is undecided after this long. What is left of them goes to sparing clues.
+
+    Returns
+    -------
+    Explanation or None
+        None if the board has a completion.
+
+    Examples
+    --------
+    >>> pk.sudoku.explain([[1, 2, 0, 0], [0, 0, 3, 0], [0, 0, 0, 0], [4, 0, 0, 0]])
+    No completion: 3 has no place in row 1; 3 clues are at fault, and none of them can be spared.
+    """
+    board, budget = as_board(board), Budget(seconds)
+    plain = _plain_reason(board.cells)
+    cells = board.cells.copy() if plain is None else _only(board.cells, plain.clues)
+    try:
+        if plain is None and not finish(_decide(cells), budget):
+            return None
+    except TimeoutError:
+        raise TimeoutError(
+            f"{board.name}: undecided after {seconds:g} s, with neither a completion nor a proof that there is none"
+        ) from None
+    minimal = not is_valid(cells)  # a single clue has a completion
+    with suppress(TimeoutError):
+        if not minimal:
+            places = np.random.default_rng(0).permutation(np.flatnonzero(cells))
+            finish(thin(cells, places, _is_impossible), budget)
+            minimal = True
+    # Fewer clues may have another plain reason, which holds on the whole board too.
+    reason, spoken_of, _ = _plain_reason(cells) or plain or (_NO_PLAIN_REASON, (), None)
+    return Explanation(board, Board(cells, board.name), reason, minimal, tuple(map(int, spoken_of)))
+
+
+class _Plain(NamedTuple):
+    reason: str
+    places: NDArray[np.intp]
+    clues: NDArray[np.intp]  # the places of enough clues to show it
+
+
+def _only(cells: Cells, places: NDArray[np.intp]) -> Cells:
+    kept = np.zeros_like(cells)
+    kept.flat[places] = cells.flat[places]
+    return kept
+
+
+def _plain_reason(cells: Cells) -> _Plain | None:
+    """Two clues that clash, or else the first need that has no option."""
+    side = len(cells)
+    if not is_valid(cells):
+        clash = clashes(cells)[0]
+        pair = np.array([row * side + column for row, column in (clash.first, clash.second)])
+        return _Plain(str(clash), pair, pair)
+    tally = new_tally(cells)
+    stuck = np.argwhere((tally.counts == 0) & (tally.packing.holder < 0))
+    if not len(stuck):
+        return None
+    (kind, first, second), places = stuck[0], units(np.arange(cells.size).reshape(cells.shape))
+    if kind == CELL:
+        cell = first * side + second
+        seen = np.concatenate([lines[(lines == cell).any(axis=1)][0] for lines in places.values()])
+        one_of_each = seen[np.unique(cells.flat[seen], return_index=True)[1]]
+        return _Plain(f"no value fits row {first + 1}, column {second + 1}", np.array([cell]), one_of_each)
+    unit, lines = list(places.items())[kind - 1]
+    clues = np.concatenate([lines[first], np.flatnonzero(cells == second + 1)])
+    return _Plain(f"{second + 1} has no place in {unit} {first + 1}", lines[first], clues)
+
+
+def _decide(cells: Cells) -> Generator[object, None, bool]:
+    """Whether there is no completion, with ever more effort."""
+    steps = 0
+    while (impossible := (yield from _is_impossible(cells, steps))) is None:
+        steps = more_steps(steps)
+    return impossible
+
+
+def _is_impossible(cells: Cells, steps: int) -> Generator[object, None, bool | None]:
+    for strategy in (pattern, anneal) if steps and len(cells) > _LARGEST_TO_LEARN_FIRST else ():
+        with closing(strategy(cells, np.random.default_rng(0), Budget(steps=_ANNEALING_STEPS * steps))) as reports:
+            for report in reports:
+                if isinstance(report, Found) and report.answer.all():
+                    return False
+                yield None
+    count = yield from Counter(cells).count(1, steps)
+    return None if count is None else count == 0
