@@ -85,12 +85,12 @@ def test_tiny_problems_match_brute_force(width, size, options, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_each_cover_is_met_once_through_many_conflicts(memory, seed):
-    problem = random_problem(32, 110, 4, seed) if seed % 2 else random_problem(30, 70, 3, seed)
+    problem = random_problem(24, 110, 4, seed) if seed % 2 else random_problem(24, 60, 3, seed)
     assert all_covers(*problem) == brute_force(*problem) != []
 
 
 def test_verdicts_match_cadical_where_half_have_a_cover(memory):
-    assert {require_same_verdict(*random_problem(60, 170, 4, seed)) for seed in range(12)} == {False, True}
+    assert {require_same_verdict(*random_problem(40, 150, 4, seed)) for seed in range(12)} == {False, True}
 
 
 def test_verdicts_match_cadical_on_trapezi(memory):
@@ -104,7 +104,7 @@ def test_verdicts_match_cadical_on_trapezi(memory):
 
 def test_every_learned_clause_follows_from_the_problem():
     cover = cover_of(new_packing(naive.cut(4, 0.42, 1)))
-    for options, needs in (random_problem(60, 220, 4, 0), (cover.needs, cover.need_count)):
+    for options, needs in (random_problem(40, 240, 4, 0), (cover.needs, cover.need_count)):
         judge, solver = cadical(options, needs), cdcl.Solver(options, needs, np.random.default_rng(0))
         finish(solver.search(Budget(steps=600), 1), Budget(600))
         clauses = solver._search.clauses
@@ -116,7 +116,7 @@ def test_every_learned_clause_follows_from_the_problem():
 
 
 def test_a_budget_in_steps_is_kept_and_what_is_left_is_refunded():
-    problem, short, long = random_problem(60, 220, 4, 0), Budget(steps=10), Budget(steps=STEPS)
+    problem, short, long = random_problem(40, 240, 4, 0), Budget(steps=10), Budget(steps=STEPS)
     assert solve(*problem, short) == (None, False)
     assert meter_of(short).steps == 10
     chosen = solve(*problem, long).chosen

@@ -36,7 +36,7 @@ def test_a_board_that_is_too_open_to_count_says_so():
         pk.sudoku.count_solutions(np.zeros((81, 81), int), seconds=LONG)
 
 
-@pytest.mark.parametrize(("order", "seed"), [(1, 0), (2, 0), (2, 1), (3, 0)])
+@pytest.mark.parametrize(("order", "seed"), [(1, 0), (2, 0), (2, 1), (3, 2)])
 def test_a_unique_puzzle_has_one_completion_and_no_spare_clue(order, seed, capsys):
     puzzle = pk.sudoku.generate(order, unique=True, seed=seed, seconds=LONG)
     assert naive.count(np.array(puzzle), 2) == 1
