@@ -15,7 +15,7 @@ Factors = NDArray[np.float32]  # [kind, first, second]
 
 
 @inline
-def odds_of(packing: Packing, factors: Factors, option: Option) -> np.float32:
+def _odds_of(packing: Packing, factors: Factors, option: Option) -> np.float32:
     cell, row, column, box = needs_of(packing, option)
     odds: np.float32 = factors[index_of(cell)] * factors[index_of(row)]
     return odds * np.float32(factors[index_of(column)] * factors[index_of(box)])
@@ -29,7 +29,7 @@ def add_odds(packing: Packing, factors: Factors, totals: Factors, first: int, la
         member = next_free(packing, cell, 0)
         while member != NONE:
             option = listed_option(cell, member)
-            odds = odds_of(packing, factors, option)
+            odds = _odds_of(packing, factors, option)
             for need in needs_of(packing, option):
                 totals[index_of(need)] += odds
             member = next_free(packing, cell, member + 1)

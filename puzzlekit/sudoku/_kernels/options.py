@@ -34,6 +34,8 @@ from puzzlekit.sudoku._kernels.packing import (
     unmet_need,
 )
 
+_SAMPLE = 10_000  # cells
+
 
 @inline
 def listed_option(need: Need, member: int) -> Option:
@@ -144,15 +146,21 @@ def nth_free(packing: Packing, need: Need, rank: int) -> int:
     return NONE
 
 
-@kernel
 def count_options(packing: Packing) -> int:
     """How many options are free on the whole board."""
-    total = 0
-    for place in range(empty_cells(packing)):
-        total += count_free(packing, unmet_need(packing, CELL, place))
-    return total
+    return _count_in_cells(packing, 1)
 
 
 def options_per_cell(packing: Packing) -> float:
-    """The board's degree: how many free options an empty cell has, on average. At least 1."""
-    return max(1.0, count_options(packing) / max(1, int(packing.unmet_count[CELL])))
+    """The board's degree: how many free options an empty cell has, on average over a sample. At least 1."""
+    empty = max(1, int(packing.unmet_count[CELL]))
+    stride = 1 + empty // _SAMPLE
+    return max(1.0, _count_in_cells(packing, stride) / len(range(0, empty, stride)))
+
+
+@kernel
+def _count_in_cells(packing: Packing, stride: int) -> int:
+    total = 0
+    for place in range(0, empty_cells(packing), stride):
+        total += count_free(packing, unmet_need(packing, CELL, place))
+    return total

@@ -15,8 +15,10 @@ from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.memory import zeros_together
 from puzzlekit._jit.random import Random, below
 from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.lines import Making, by_lines, finish
 
 NONE = -1
+_UNSIGNED = 0xFFFFFFFF
 
 CELL, ROW, COLUMN, BOX = range(4)  # the kinds of need
 
@@ -63,6 +65,10 @@ class Packing(NamedTuple):
 
 def new_packing(cells: Cells) -> Packing:
     """The packing of a valid board."""
+    return finish(make_packing(cells))
+
+
+def make_packing(cells: Cells) -> Making[Packing]:
     side = len(cells)
     order = math.isqrt(side)
     own_cells, masks, holder, unmet, unmet_count = zeros_together(
@@ -73,7 +79,8 @@ def new_packing(cells: Cells) -> Packing:
         ((3,), np.int64),
     )
     packing = Packing(own_cells, masks, holder, unmet, unmet_count, np.arange(side, dtype=np.int32) // order, order)
-    _load(packing, cells)
+    yield from by_lines(side, _load, packing, cells, False)
+    yield from by_lines(side, _load, packing, cells, True)
     return packing
 
 
@@ -83,35 +90,35 @@ def copy_packing(source: Packing, target: Packing) -> None:
 
 
 @kernel
-def _load(packing: Packing, cells: Cells) -> None:
+def _load(packing: Packing, cells: Cells, placing: bool, first: int, last: int) -> None:
+    """Open the needs of these lines or, once all are open, place what these rows hold."""
     side, order = len(cells), packing.order
-    for line in range(side):
+    for line in range(first, last):
+        if placing:
+            for column in range(side):
+                if cells[line, column]:
+                    place(packing, option_in(cells, line, column))
+            continue
         for other in range(line - line % order, line - line % order + order):
             if other != line:
                 _flip(packing, mask(packing, NEIGHBOURS, line), other)
-    for member in range(side, 64 * packing.masks.shape[1]):
-        _flip(packing, mask(packing, PADDING, 0), member)
-    for kind in range(4):
-        for first in range(side):
+        for member in range(side, 0 if line else 64 * packing.masks.shape[1]):
+            _flip(packing, mask(packing, PADDING, 0), member)
+        for kind in range(4):
             for second in range(side):
-                _open(packing, Need(kind, first, second))
-    for row in range(side):
-        for column in range(side):
-            if cells[row, column]:
-                place(packing, option_in(cells, row, column))
+                _open(packing, Need(kind, line, second))
 
 
 @inline
 def mask(packing: Packing, table: int, index: int) -> int:
-    """Where a bitset of a plain table lies in `masks`."""
-    return table * len(packing.group) + index
+    """Where a bitset of a plain table lies in `masks`. All those of one index lie together."""
+    return index * (_PLAIN_TABLES + 4 * packing.order) + table
 
 
 @inline
 def crossing(packing: Packing, table: int, index: int, line: int) -> int:
     """Where the bitset of `index` in the band or stack of `line` lies in `masks`."""
-    side = len(packing.group)
-    return _PLAIN_TABLES * side + (table * side + index) * packing.order + int(packing.group[np.uint64(line)])
+    return mask(packing, _PLAIN_TABLES + 4 * int(packing.group[np.uint64(line)]) + table, index)
 
 
 @inline
@@ -179,6 +186,16 @@ def rival_of(packing: Packing, option: Option) -> Option:
 
 
 @inline
+def has_one_rival(packing: Packing, option: Option) -> bool:
+    """Read as unsigned, the holder of an unmet need is huge. So the least of the four is the first of the rivals."""
+    cell, row, column, box = needs_of(packing, option)
+    holder, last = packing.holder, _last_holder(packing, option)
+    in_lines = min(np.int64(holder[index_of(row)]) & _UNSIGNED, np.int64(holder[index_of(column)]) & _UNSIGNED)
+    others = min(np.int64(holder[index_of(cell)]) & _UNSIGNED, np.int64(holder[index_of(box)]) & _UNSIGNED)
+    return bool(min(in_lines, others) == last)
+
+
+@inline
 def _last_holder(packing: Packing, option: Option) -> int:
     cell, row, column, box = needs_of(packing, option)
     holder = packing.holder
@@ -231,6 +248,34 @@ def force(packing: Packing, option: Option) -> None:
 
 
 @inline
+def swap(packing: Packing, rival: Option, option: Option) -> None:
+    """Put an option in place of its only rival. It does what `force` would, in half the time."""
+    old, new, holder = needs_of(packing, rival), needs_of(packing, option), option.row << 16 | option.column
+    packing.cells[np.uint64(rival.row), np.uint64(rival.column)] = 0
+    packing.cells[np.uint64(option.row), np.uint64(option.column)] = option.value + 1
+    _hand_over(packing, old[CELL], new[CELL], holder)
+    _hand_over(packing, old[ROW], new[ROW], holder)
+    _hand_over(packing, old[COLUMN], new[COLUMN], holder)
+    _hand_over(packing, old[BOX], new[BOX], holder)
+    _toggle(packing, rival)
+    _toggle(packing, option)
+
+
+@inline
+def _hand_over(packing: Packing, old: Need, new: Need, holder: int) -> None:
+    """`old` takes the place of `new` in the list of unmet needs.
+
+    If they are one need, it goes to the list's last place, which only an empty board uses. That spares a branch.
+    """
+    before = np.int64(packing.holder[index_of(new)])
+    packing.holder[index_of(old)] = before
+    packing.holder[index_of(new)] = holder
+    if new.kind != BOX:
+        place = min(~before & _UNSIGNED, packing.unmet.shape[1] - 1)
+        packing.unmet[np.uint64(new.kind), np.uint64(place)] = old.first << 16 | old.second
+
+
+@inline
 def _open(packing: Packing, need: Need) -> None:
     place = 0
     if need.kind != BOX:
@@ -258,28 +303,31 @@ def _flip(packing: Packing, bitset: int, member: int) -> None:
 
 
 @inline
-def _flip_neighbours(packing: Packing, bitset: int, line: int) -> None:
-    """A band has at most 40 lines, so its bits lie in one word or in two."""
-    start = int(packing.group[np.uint64(line)]) * packing.order
-    low, high, neighbours = word_of(start), word_of(start + packing.order - 1), mask(packing, NEIGHBOURS, line)
-    masks, target, source = packing.masks, np.uint64(bitset), np.uint64(neighbours)
+def _toggle(packing: Packing, option: Option) -> None:
+    row, column, value = option
+    # `group` is read before anything is written, or the compiler would have to read it again and again.
+    box, band, stack = box_of(packing, row, column), packing.group[np.uint64(row)], packing.group[np.uint64(column)]
+    across, down = crossing(packing, ROW_SEGMENT, row, column), crossing(packing, COLUMN_SEGMENT, column, row)
+    columns, rows = crossing(packing, BOXED_COLUMNS, value, row), crossing(packing, BOXED_ROWS, value, column)
+    _flip(packing, mask(packing, ROW_VALUES, row), value)
+    _flip(packing, mask(packing, COLUMN_VALUES, column), value)
+    _flip(packing, mask(packing, BOX_VALUES, box), value)
+    _flip(packing, across, value)
+    _flip(packing, down, value)
+    _flip(packing, mask(packing, ROW_CELLS, row), column)
+    _flip(packing, mask(packing, VALUE_COLUMNS, value), column)
+    _flip_neighbours(packing, columns, column, stack * packing.order)
+    _flip(packing, mask(packing, COLUMN_CELLS, column), row)
+    _flip(packing, mask(packing, VALUE_ROWS, value), row)
+    _flip_neighbours(packing, rows, row, band * packing.order)
+
+
+@inline
+def _flip_neighbours(packing: Packing, bitset: int, line: int, first: int) -> None:
+    """A band has at most 40 lines from its `first`, so its bits lie in one word or in two."""
+    masks, target, source = packing.masks, np.uint64(bitset), np.uint64(mask(packing, NEIGHBOURS, line))
+    low, high = word_of(first), word_of(first + packing.order - 1)
     masks[target, low], masks[target, high] = (
         masks[target, low] ^ masks[source, low],
         masks[target, high] ^ masks[source, high],
     )
-
-
-@inline
-def _toggle(packing: Packing, option: Option) -> None:
-    row, column, value = option
-    _flip(packing, mask(packing, ROW_VALUES, row), value)
-    _flip(packing, mask(packing, COLUMN_VALUES, column), value)
-    _flip(packing, mask(packing, BOX_VALUES, box_of(packing, row, column)), value)
-    _flip(packing, mask(packing, ROW_CELLS, row), column)
-    _flip(packing, mask(packing, COLUMN_CELLS, column), row)
-    _flip(packing, mask(packing, VALUE_COLUMNS, value), column)
-    _flip(packing, mask(packing, VALUE_ROWS, value), row)
-    _flip(packing, crossing(packing, ROW_SEGMENT, row, column), value)
-    _flip(packing, crossing(packing, COLUMN_SEGMENT, column, row), value)
-    _flip_neighbours(packing, crossing(packing, BOXED_COLUMNS, value, row), column)
-    _flip_neighbours(packing, crossing(packing, BOXED_ROWS, value, column), row)

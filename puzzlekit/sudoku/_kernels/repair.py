@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
 from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.lines import Making, by_lines, finish
 from puzzlekit.sudoku._kernels.options import count_free, next_free, nth_free, option_of
 from puzzlekit.sudoku._kernels.packing import (
     CELL,
@@ -17,6 +18,7 @@ from puzzlekit.sudoku._kernels.packing import (
     Option,
     Packing,
     index_of,
+    is_free,
     needs_of,
     option_in,
     read_need,
@@ -39,7 +41,7 @@ class Repair(NamedTuple):
     random: Random
 
 
-def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: int) -> Repair:
+def make_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: int) -> Making[Repair]:
     """`start`, with a random option in each empty cell."""
     shape = fixed.holder.shape
     repair = Repair(
@@ -54,16 +56,22 @@ def new_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: i
         counters=np.zeros(3, np.int64),
         random=new_random(rng),
     )
-    _load(repair)
+    yield from by_lines(len(start), _list_all, repair)
+    yield from by_lines(len(start), _load, repair)
     return repair
 
 
 @kernel
-def _load(repair: Repair) -> None:
-    fixed, cells, side = repair.fixed, repair.cells, len(repair.cells)
-    for kind, first, second in np.ndindex(3, side, side):
-        _list(repair, Need(ROW + kind, first, second))
-    for row, column in np.ndindex(side, side):
+def _list_all(repair: Repair, first: int, last: int) -> None:
+    for kind, line, second in np.ndindex(3, last - first, len(repair.cells)):
+        _list(repair, Need(ROW + kind, first + line, second))
+
+
+@kernel
+def _load(repair: Repair, first: int, last: int) -> None:
+    fixed, cells = repair.fixed, repair.cells
+    for line, column in np.ndindex(last - first, len(cells)):
+        row = first + line
         cell = Need(CELL, row, column)
         if not cells[row, column] and count_free(fixed, cell):
             cells[row, column] = 1 + nth_free(fixed, cell, below(repair.random, count_free(fixed, cell)))
@@ -73,17 +81,17 @@ def _load(repair: Repair) -> None:
 
 @kernel
 def mend(repair: Repair, steps: int, raising: float, tabu: int) -> int:
-    """Make up to `steps` steps, and return how many needs are then unmet."""
-    for _ in range(steps):
+    """Make up to `steps` steps, and return how many."""
+    for step in range(steps):
         if not repair.counters[UNMET]:
-            break
+            return step
         need = read_need(repair.unmet, below(repair.random, repair.counters[UNMET]))
         member = _best_member(repair, need, tabu)
         if member != NONE:
             _move(repair, option_of(repair.fixed, need, member))
         elif uniform(repair.random) < raising:
             _raise_weight(repair, need)
-    return int(repair.counters[UNMET])
+    return steps
 
 
 @inline
@@ -158,22 +166,48 @@ def _unlist(repair: Repair, need: Need) -> None:
     repair.places[index_of(last)] = place
 
 
-def without_clashes(repair: Repair) -> Cells:
+def without_clashes(repair: Repair) -> Making[Cells]:
     """The valid board that is left by emptying first the cells that clash most."""
     cells = repair.cells.copy()
-    _erase_clashes(repair, cells, repair.holders.copy())
+    yield from _erase_clashes(repair.fixed, cells, repair.holders.copy())
     return cells
 
 
+def erase_clashes(fixed: Packing, cells: Cells) -> None:
+    """Like `without_clashes`, in place, for any cells that hold the placements of `fixed`. Those are kept."""
+    holders = np.zeros(fixed.holder.shape, np.int16)
+    _count_holders(fixed, cells, holders)
+    finish(_erase_clashes(fixed, cells, holders))
+
+
 @kernel
-def _erase_clashes(repair: Repair, cells: Cells, holders: NDArray[np.int16]) -> None:
-    for least in range(3, 0, -1):
-        for row, column in np.ndindex(cells.shape):
-            if cells[row, column]:
-                needs, clashes = needs_of(repair.fixed, option_in(cells, row, column))[ROW:], 0
+def _count_holders(fixed: Packing, cells: Cells, holders: NDArray[np.int16]) -> None:
+    """Count what the free options in `cells` meet, and empty the cells that clash with `fixed`."""
+    for row, column in np.ndindex(cells.shape):
+        option = option_in(cells, row, column)
+        if cells[row, column] and not fixed.cells[row, column]:
+            if is_free(fixed, option):
+                for need in needs_of(fixed, option)[ROW:]:
+                    holders[index_of(need)] += 1
+            else:
+                cells[row, column] = 0
+
+
+def _erase_clashes(fixed: Packing, cells: Cells, holders: NDArray[np.int16]) -> Making[None]:
+    for least in (3, 2, 1):
+        yield from by_lines(len(cells), _erase, fixed, cells, holders, least)
+
+
+@kernel
+def _erase(fixed: Packing, cells: Cells, holders: NDArray[np.int16], least: int, first: int, last: int) -> None:
+    """Empty the cells of these rows that clash in at `least` so many of their needs."""
+    for line, column in np.ndindex(last - first, len(cells)):
+        row = first + line
+        if cells[row, column]:
+            needs, clashes = needs_of(fixed, option_in(cells, row, column))[ROW:], 0
+            for need in needs:
+                clashes += holders[index_of(need)] > 1
+            if clashes >= least:
+                cells[row, column] = 0
                 for need in needs:
-                    clashes += holders[index_of(need)] > 1
-                if clashes >= least:
-                    cells[row, column] = 0
-                    for need in needs:
-                        holders[index_of(need)] -= 1
+                    holders[index_of(need)] -= 1

@@ -19,7 +19,7 @@ from puzzlekit.sudoku._kernels.packing import (
 
 _ACROSS, _DOWN = range(2)  # the two ways in which a segment, where a line crosses a box, can lie
 GOING, SETTLED, CONTRADICTED = range(3)
-_NEXT, _QUIET = range(2)  # the next need to inspect, and how many were inspected since the last deduction
+_NEXT, _QUIET, STEPS = range(3)  # the next need; how many were inspected since the last deduction, and in this call
 
 
 class Sweep(NamedTuple):
@@ -30,7 +30,7 @@ class Sweep(NamedTuple):
 
 def new_sweep(packing: Packing) -> Sweep:
     side = len(packing.cells)
-    return Sweep(packing, np.zeros((2, side, side, packing.order), np.bool_), np.zeros(2, np.int64))
+    return Sweep(packing, np.zeros((2, side, side, packing.order), np.bool_), np.zeros(3, np.int64))
 
 
 @kernel
@@ -38,8 +38,8 @@ def advance(sweep: Sweep, steps: int) -> int:
     """Go round and round the needs, until a whole round has deduced nothing."""
     side, progress = len(sweep.packing.cells), sweep.progress
     needs = 4 * side * side
-    for _ in range(steps):
-        index = int(progress[_NEXT])
+    for step in range(steps):
+        index, progress[STEPS] = int(progress[_NEXT]), step + 1
         need = Need(index // (side * side), index // side % side, index % side)
         progress[_NEXT], progress[_QUIET] = (index + 1) % needs, progress[_QUIET] + 1
         if not is_met(sweep.packing, need) and not _inspect(sweep, need):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.lines import Making, by_lines
 from puzzlekit.sudoku._kernels.options import count_free, next_free, option_of
 from puzzlekit.sudoku._kernels.packing import (
     BOX,
@@ -18,8 +19,8 @@ from puzzlekit.sudoku._kernels.packing import (
     evict,
     index_of,
     is_met,
+    make_packing,
     needs_of,
-    new_packing,
     option_at,
     place,
     read_need,
@@ -37,11 +38,11 @@ class Tally(NamedTuple):
     sizes: NDArray[np.int64]  # of the trail and of the agenda
 
 
-def new_tally(cells: Cells) -> Tally:
-    packing = new_packing(cells)
+def make_tally(cells: Cells) -> Making[Tally]:
+    packing = yield from make_packing(cells)
     counts, agenda = np.zeros(packing.holder.shape, np.int16), np.empty((8 * cells.size, 3), np.int16)
     tally = Tally(packing, counts, np.empty(cells.size, np.int32), agenda, np.zeros(2, np.int64))
-    _count(tally)
+    yield from by_lines(len(cells), _count, tally)
     return tally
 
 
@@ -53,9 +54,9 @@ def copy_tally(source: Tally, target: Tally) -> None:
 
 
 @kernel
-def _count(tally: Tally) -> None:
-    for kind, first, second in np.ndindex(tally.counts.shape):
-        need = Need(kind, first, second)
+def _count(tally: Tally, first: int, last: int) -> None:
+    for kind, line, second in np.ndindex(4, last - first, len(tally.packing.cells)):
+        need = Need(kind, first + line, second)
         if not is_met(tally.packing, need):
             tally.counts[index_of(need)] = count_free(tally.packing, need)
             _note(tally, need)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below, new_random, uniform
 from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.lines import Making, finish
 from puzzlekit.sudoku._kernels.options import next_free, option_of
 from puzzlekit.sudoku._kernels.packing import BOX, NONE, Need, empty_cells, index_of, is_met, needs_of, unmet_need
-from puzzlekit.sudoku._kernels.tally import AGENDA, TRAIL, Tally, assign, new_tally, pop_agenda, retract
+from puzzlekit.sudoku._kernels.tally import AGENDA, TRAIL, Tally, assign, make_tally, pop_agenda, retract
 
 GOING, COMPLETED, EXHAUSTED, STUCK = range(4)
 DEPTH, FAILURES, SOLUTIONS, STEPS = range(4)  # the steps are those of the last call
@@ -28,7 +29,11 @@ class Tree(NamedTuple):
 
 
 def new_tree(cells: Cells, rng: np.random.Generator) -> Tree:
-    tally = new_tally(cells)
+    return finish(make_tree(cells, rng))
+
+
+def make_tree(cells: Cells, rng: np.random.Generator) -> Making[Tree]:
+    tally = yield from make_tally(cells)
     weights, branches = np.ones(tally.counts.shape, np.float32), np.empty((cells.size, 6), np.int64)
     return Tree(tally, weights, branches, np.zeros(4, np.int64), new_random(rng))
 
@@ -121,7 +126,7 @@ def _tightest_need(tree: Tree) -> Need:
             need, place = unmet_need(packing, kind, place), place + 1 if place + 1 < count else 0
             options, weight = tree.tally.counts[index_of(need)], tree.weights[index_of(need)]
             if 0 < options < lowest * weight:
-                best, lowest = need, options / weight
+                best, lowest = need, np.float64(options / weight)
             seen += options > 0
             if seen == _SAMPLE:
                 break

@@ -10,11 +10,12 @@ from puzzlekit._core.checks import real_number, whole_number
 from puzzlekit._core.reports import Found, Reports
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.options import options_per_cell
-from puzzlekit.sudoku._kernels.packing import new_packing
-from puzzlekit.sudoku._kernels.repair import mend, new_repair, without_clashes
+from puzzlekit.sudoku._kernels.packing import make_packing
+from puzzlekit.sudoku._kernels.repair import UNMET, make_repair, mend, without_clashes
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 
 _OPTIONS_PER_SLICE = 500_000
+_CELLS_PER_SLICE = 200_000  # that are checked for clashes in about the time of a slice
 
 
 def min_conflicts(
@@ -32,14 +33,22 @@ def min_conflicts(
     Failing that, the need's weight rises with probability `raising`. Only the last `memory` raises count.
     A cell rests for `tabu` moves after it has changed. A step is one need.
     """
-    fixed = new_packing(clues)
+    fixed = yield from make_packing(clues)
     size = round(_OPTIONS_PER_SLICE / (4 + options_per_cell(fixed)))
 
     def repair_and_erase(rng: np.random.Generator) -> Reports:
-        repair, fewest = new_repair(fixed, clues if start is None else start, rng, memory), np.inf
-        for steps in budget.slices(size):
-            unmet = mend(repair, steps, raising, tabu)
-            yield Found(without_clashes(repair), "min-conflicts") if unmet <= fewest else None
-            fewest = min(fewest, unmet)
+        repair, fewest = (yield from make_repair(fixed, clues if start is None else start, rng, memory)), np.inf
+        for count, steps in enumerate(budget.slices(size)):
+            budget.refund(steps - mend(repair, steps, raising, tabu))
+            conflicts = int(repair.counters[UNMET])
+            budget.record(conflicts=conflicts)
+            is_due = count % (1 + clues.size // _CELLS_PER_SLICE) == 0 or budget.spent == 1 or not conflicts
+            if is_due and conflicts <= fewest:
+                fewest = conflicts
+                yield Found((yield from without_clashes(repair)), "min-conflicts")
+            else:
+                yield None
+            if not conflicts:
+                return
 
-    return side_by_side([repair_and_erase(own) for own in thread_rngs(clues, rng, budget)])
+    yield from side_by_side([repair_and_erase(own) for own in thread_rngs(clues, rng, budget)])

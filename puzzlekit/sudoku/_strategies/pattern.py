@@ -7,20 +7,22 @@ kept modulo the side, since the order of every element divides that of the group
 
 import math
 from collections.abc import Generator, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._core.budget import Budget
-from puzzlekit._core.reports import Found, Reports
+from puzzlekit._core.reports import Found, Report, Reports
 from puzzlekit.sudoku._cells import Cells
-from puzzlekit.sudoku._rules import is_valid
 
 Matrix = NDArray[np.int64]
 
 _SIGNS = np.array([1, 1, -1])  # row + column - value = 0
 _MOST_GENERATORS = 48  # clues that need more are too few to fix a table, and such a board is easy to search
+_SAMPLE = 24  # clues for each line, which nearly always fix the table or rule one out
+_LARGEST_SAMPLE = 160_000  # clues, for when they do neither
 _BATCH = 200  # relations imposed at a time: a few of them imply all the others
 
 
@@ -38,29 +40,50 @@ class Group(NamedTuple):
 def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
     """Recover an addition table from the clues and write it down. Fills nothing if there is none.
 
-    A step is one pass over the clues, or one table tried.
+    A step is one pass over a sample of the clues, or one band of a table.
     """
-    for _, report in zip(budget.slices(1), _recover(clues, rng), strict=False):
-        yield report
+    yield from step_through(recover(clues, rng), budget, 1)
 
 
-def _recover(clues: Cells, rng: np.random.Generator) -> Reports:
-    side = len(clues)
-    rows, columns = np.nonzero(clues)
-    if not len(rows):
+def step_through(recovery: Iterator[Report], budget: Budget, share: float) -> Reports:
+    """Go on with a `recovery`, for this share of what is left of the budget."""
+    for _ in budget.part(share).slices(1):
+        try:
+            yield next(recovery)
+        except StopIteration:
+            budget.refund(1)
+            return
+
+
+def recover(clues: Cells, rng: np.random.Generator) -> Iterator[Report]:
+    side, count = len(clues), int(np.count_nonzero(clues))
+    if not count:
         yield Found(_plain_table(side), "pattern")
         return
-    triples = rng.permutation(np.stack([rows, side + columns, 2 * side + clues[rows, columns] - 1], axis=1))
-    labels = yield from _spread_labels(triples, side)
-    if labels is None:
-        return
-    for group in _candidates(_satisfy(Group(labels, np.full(labels.shape[1], side)), triples), side):
-        table = _table(group, side)
-        yield None if table is None else Found(table, "pattern")
+    for wanted in sorted({min(count, _SAMPLE * side), min(count, _LARGEST_SAMPLE)}):
+        triples = _sample(clues, wanted / count, rng)
+        labels = yield from _spread_labels(triples, side)
+        if labels is None:
+            continue
+        group = _satisfy(Group(labels, np.full(labels.shape[1], side)), triples)
+        if group.size < side:  # more clues could only make it smaller
+            return
+        for candidate in _candidates(group, side):
+            yield from _write_table(candidate, clues)
+
+
+def _sample(clues: Cells, share: float, rng: np.random.Generator) -> Matrix:
+    """About this share of the clues, as triples of labels. They fill whole lines, along which labels spread."""
+    side = len(clues)
+    lines = rng.permutation(side)[: side if share == 1 else math.ceil(share * side / 2)]
+    is_chosen = np.isin(np.arange(side), lines)
+    rows, columns = np.divmod(np.flatnonzero((is_chosen[:, None] | is_chosen) & (clues > 0)), side)
+    triples = np.stack([rows, side + columns, 2 * side + clues[rows, columns] - 1], axis=1)
+    return triples[rng.permutation(len(triples))]
 
 
 def _plain_table(side: int) -> Cells:
-    order, lines = math.isqrt(side), np.arange(side)
+    order, lines = math.isqrt(side), np.arange(side, dtype=np.int16)
     shifts = lines % order * order + lines // order
     return np.asarray(np.add.outer(shifts, lines) % side + 1, np.int16)
 
@@ -68,10 +91,10 @@ def _plain_table(side: int) -> Cells:
 def _spread_labels(triples: Matrix, side: int) -> Generator[None, None, Matrix | None]:
     """Two labels of a clue give its third. When no clue has two, one more label becomes a generator."""
     labels, known, generators = np.zeros((3 * side, _MOST_GENERATORS), np.int64), np.zeros(3 * side, bool), 0
-    known[triples[0]] = True
+    known[triples[:1]] = True
     while not known.all():
         missing = ~known[triples]
-        counts = missing.sum(axis=1)
+        counts = missing.astype(np.int8) @ np.ones(3, np.int8)
         if (counts == 1).any():
             ready, kinds = triples[counts == 1], missing[counts == 1].argmax(axis=1)
             targets, first = np.unique(ready[np.arange(len(ready)), kinds], return_index=True)
@@ -126,25 +149,38 @@ def _candidates(group: Group, side: int) -> Iterator[Group]:
     if group.size == side:
         yield group
     elif side < group.size <= side * side:
-        for row, column in np.argwhere(_look_up(group, side) == 0)[:1]:
+        for row, column in islice(_undetermined(group, side), 1):
             for value in range(side):
                 yield _satisfy(group, np.array([[row, side + column, 2 * side + value]]))
 
 
-def _look_up(group: Group, side: int) -> Cells:
-    """For each cell, the value whose label is the sum of its lines' labels, or 0."""
-    rows, columns, values = group.labels.reshape(3, side, -1)
-    sums = np.zeros((side, side), np.int64)
-    for generator, order in enumerate(group.orders):
-        sums = sums * order + np.add.outer(rows[:, generator], columns[:, generator]) % order
+def _undetermined(group: Group, side: int) -> Iterator[tuple[int, int]]:
+    """The cells whose lines' labels add up to no value's."""
+    for top, band in _bands(group, side):
+        yield from ((top + row, column) for row, column in np.argwhere(band == 0))
+
+
+def _bands(group: Group, side: int) -> Iterator[tuple[int, Cells]]:
+    """Each band's top row and, for each of its cells, the value whose label is the sum of its lines' labels, or 0."""
+    (rows, columns, values), order = group.labels.reshape(3, side, -1), math.isqrt(side)
     value_of = np.zeros(group.size, np.int16)
     value_of[np.ravel_multi_index(tuple(values.T), tuple(group.orders))] = np.arange(1, side + 1)
-    return value_of[sums]
+    for top in range(0, side, order):
+        sums = np.zeros((order, side), np.int64)
+        for generator, cycle in enumerate(group.orders):
+            sums = sums * cycle + np.add.outer(rows[top : top + order, generator], columns[:, generator]) % cycle
+        yield top, value_of[sums]
 
 
-def _table(group: Group, side: int) -> Cells | None:
-    """The group's table, if its labels are all different and that makes a valid board."""
+def _write_table(group: Group, clues: Cells) -> Iterator[Report]:
+    """Report the group's table, if it keeps the clues and is valid. With labels that differ, only a box can clash."""
+    side, order, table = len(clues), math.isqrt(len(clues)), np.empty_like(clues)
+    yield None
     if group.size != side or any(len(np.unique(kind, axis=0)) < side for kind in group.labels.reshape(3, side, -1)):
-        return None
-    table = _look_up(group, side)
-    return table if is_valid(table) else None
+        return
+    for top, band in _bands(group, side):
+        given, boxes = clues[top : top + order], band.reshape(order, order, order).swapaxes(0, 1).reshape(order, side)
+        if ((given > 0) & (given != band)).any() or (np.sort(boxes) != np.arange(1, side + 1)).any():
+            return
+        table[top : top + order] = band
+        yield Found(table, "pattern") if top + order == side else None

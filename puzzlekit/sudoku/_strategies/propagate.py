@@ -7,18 +7,15 @@ import numpy as np
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.reports import Found, Impossible, Report, Reports
 from puzzlekit.sudoku._cells import Cells
-from puzzlekit.sudoku._kernels.packing import (
-    Packing,
-    new_packing,
-)
-from puzzlekit.sudoku._kernels.sweep import CONTRADICTED, GOING, SETTLED, advance, new_sweep
+from puzzlekit.sudoku._kernels.packing import Packing, make_packing
+from puzzlekit.sudoku._kernels.sweep import CONTRADICTED, GOING, SETTLED, STEPS, advance, new_sweep
 
 _SLICE = 160_000  # needs, times the order: a step may look at that many options
 
 
 def propagate(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
     """Place what follows from the clues without guessing. A step inspects one need."""
-    yield from deduce(new_packing(clues), budget)
+    yield from deduce((yield from make_packing(clues)), budget)
 
 
 def deduce(packing: Packing, budget: Budget) -> Generator[Report, None, bool]:
@@ -27,6 +24,7 @@ def deduce(packing: Packing, budget: Budget) -> Generator[Report, None, bool]:
     sweep = new_sweep(packing)
     for steps in budget.slices(min(_SLICE // packing.order, 16 * side * side)):
         outcome = advance(sweep, steps)
+        budget.refund(steps - int(sweep.progress[STEPS]))
         yield Found(packing.cells, "propagate")
         if outcome == CONTRADICTED:
             yield Impossible()

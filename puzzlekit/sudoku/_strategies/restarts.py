@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -13,8 +13,8 @@ from puzzlekit._core.checks import whole_number
 from puzzlekit._core.reports import Found, Impossible, Report, Reports
 from puzzlekit._jit.luby import luby
 from puzzlekit.sudoku._cells import Cells
-from puzzlekit.sudoku._kernels.tally import copy_tally, new_tally
-from puzzlekit.sudoku._kernels.tree import EXHAUSTED, GOING, STEPS, explore, new_tree, steps_per_slice
+from puzzlekit.sudoku._kernels.tally import copy_tally, make_tally
+from puzzlekit.sudoku._kernels.tree import EXHAUSTED, GOING, STEPS, explore, make_tree, steps_per_slice
 from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 
@@ -49,16 +49,17 @@ def backtrack(
     clues: Cells, rng: np.random.Generator, budget: Budget, patience: int = _PATIENCE
 ) -> Generator[Report, None, bool]:
     """The search, on one thread. Returns False if it proves that the board has no completion."""
-    tree, run = new_tree(clues, rng), 0
-    root = cache(partial(new_tally, clues))  # most small boards never need it
+    tree, root, run = (yield from make_tree(clues, rng)), None, 0
     for steps in budget.slices(steps_per_slice(len(clues))):
         outcome = explore(tree, steps, patience * luby(run), 1)
         budget.refund(steps - int(tree.counters[STEPS]))
+        budget.record(restarts=run)
         yield Found(tree.tally.packing.cells, "restarts")
         if outcome == EXHAUSTED:
             yield Impossible()
             return False
         if outcome != GOING:
-            copy_tally(root(), tree.tally)
+            root = root or (yield from make_tally(clues))  # most small boards never need it
+            copy_tally(root, tree.tally)
             tree.counters[:], run = 0, run + 1
     return True

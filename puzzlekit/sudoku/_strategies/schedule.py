@@ -21,10 +21,14 @@ class Schedule:
     tilt: float
     merging: bool  # whether threads pool their gains; where a completion is in reach, each takes its own chance
 
-    def uphill(self, spent: float) -> float:
-        """A stuck need's chance to take each option that evicts two, when this share of the budget is `spent`."""
+    def heat_at(self, spent: float) -> float:
+        """The heat when this share of the budget is `spent`."""
         cooled = (spent - self.hold) / (1 - self.hold) if spent > self.hold else 0.0
-        return float(self.heat ** (1 - cooled) * min(self.heat, _FINAL_HEAT) ** cooled * self.degree**-1.3)
+        return float(self.heat ** (1 - cooled) * min(self.heat, _FINAL_HEAT) ** cooled)
+
+    def uphill(self, heat: float) -> float:
+        """A stuck need's chance to take each option that evicts two."""
+        return float(heat * self.degree**-1.3)
 
 
 def fit_schedule(side: int, degree: float) -> Schedule:
