@@ -23,7 +23,10 @@ def faults(before, now):
             found.append(f"{name} is gone")
         elif kind != "KEYWORD_ONLY" and (now[place][0], now[place][1]) != (name, kind):
             found.append(f"{name} has moved")
-        elif default is not None and by_name[name][1] not in (default, "None"):  # None: it now depends on the puzzle
+        elif default is not None and by_name[name][1] not in (
+            default,
+            "None",
+        ):  # None: it now depends on the other arguments
             found.append(f"{name} has another default")
     old = {name for name, *_ in before}
     return found + [

@@ -12,11 +12,11 @@ from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.reports import Found
 from puzzlekit._core.slices import finish
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
-from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._cells import Cells, units
 from puzzlekit.sudoku._count import Counter
 from puzzlekit.sudoku._kernels.packing import CELL
 from puzzlekit.sudoku._kernels.tally import new_tally
-from puzzlekit.sudoku._rules import clashes, is_valid, units
+from puzzlekit.sudoku._rules import clashes, is_valid
 from puzzlekit.sudoku._strategies.anneal import anneal
 from puzzlekit.sudoku._strategies.pattern import pattern
 from puzzlekit.sudoku._thin import more_steps, thin
@@ -56,6 +56,19 @@ class Explanation:
         return f"No completion: {self.reason}; {count:,} clues are at fault, {spare}."
 
     __repr__ = __str__
+
+    @property
+    def marked(self) -> list[int]:
+        """The cells that stand out in its picture: the clues at fault, and the empty cells among `places`."""
+        return [
+            *np.flatnonzero(self.clues.cells).tolist(),
+            *(one for one in self.places if not self.board.cells.flat[one]),
+        ]
+
+    def _repr_png_(self) -> bytes:
+        from puzzlekit.sudoku._picture import png
+
+        return png(self.board.cells, None, str(self), self.marked)
 
 
 def explain(board: BoardLike, *, seconds: float = DEFAULT_SECONDS) -> Explanation | None:

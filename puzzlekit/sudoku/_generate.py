@@ -60,7 +60,9 @@ def generate(
     if unique:
         return _unique_puzzle(full, None if clues is None else count, f"unique-n{order}-seed{seed}", random, budget)
     name = f"{'scrambled' if scrambled else 'patterned'}-n{order}-clues{100 * share:.0f}-seed{seed}"
-    return Board(keep_random_cells(full, count, random), name)
+    board = Board(keep_random_cells(full, count, random), name)
+    board.family = f"{order**2}×{order**2}, {100 * share:.4g}% clues, {name.partition('-')[0]}"
+    return board
 
 
 def full_board(order: int, random: np.random.RandomState, *, scrambled: bool) -> Cells:
@@ -91,7 +93,9 @@ def _unique_puzzle(full: Cells, count: int | None, name: str, random: np.random.
         if left != count:
             missed = "of which some may be spare" if count is None else f"not {count:,}"
             notify(f"{name}: one completion, but after {budget.seconds:g} s it has {left:,} clues, {missed}")
-    return Board(cells, name)
+    board = Board(cells, name)
+    board.family = f"{board.side}×{board.side}, one completion"
+    return board
 
 
 def _take_clues(

@@ -17,5 +17,6 @@ BUILT_IN = {
     "auto": BuiltIn(_IN + "search:auto", "#000000", "x", "Look for the pattern, and else search."),
     "cp-sat": BuiltIn(_IN + "peers:cp_sat", "#AA4499", "p", "Ask OR-Tools' CP-SAT.", peer="ortools"),
     "sat": BuiltIn(_IN + "peers:sat", "#882255", ">", "Ask the SAT solver CaDiCaL.", peer="pysat"),
+    "cdcl": BuiltIn(_IN + "cdcl:cdcl", "#661100", "H", "Search, and learn a clause from each conflict."),
 }
 STRATEGIES = tuple(BUILT_IN)

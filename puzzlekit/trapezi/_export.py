@@ -5,8 +5,8 @@ from pathlib import Path
 from puzzlekit._cover.dimacs import dimacs
 from puzzlekit._errors import InputError
 from puzzlekit._io.files import require_writable, write_output
-from puzzlekit.trapezi._geometry import hexagon, possible_pieces
 from puzzlekit.trapezi._puzzle import Puzzle, require_puzzle
+from puzzlekit.trapezi._strategies.pieces import as_cover
 
 
 def export(puzzle: Puzzle, path: str | Path) -> None:
@@ -29,7 +29,7 @@ def export(puzzle: Puzzle, path: str | Path) -> None:
     if str(path) != "-" and Path(path).suffix.lower() != ".cnf":
         raise InputError(f"{path}: a Trapezi puzzle is exported only as DIMACS, so end the name with .cnf")
     require_writable(path)
-    pieces, numbers = possible_pieces(hexagon(puzzle.size).links(puzzle.shaded)), puzzle.shaded.cumsum()
+    pieces, needs, count = as_cover(puzzle)
     title = f"A Trapezi puzzle of size {puzzle.size}. All triangles, shaded or not, count from 1 in reading order."
     meanings = ("triangles {} {} {}".format(*piece) for piece in (pieces + 1).tolist())
-    write_output(path, dimacs(numbers[pieces] - 1, int(numbers[-1]), [title], meanings))
+    write_output(path, dimacs(needs, count, [title], meanings))

@@ -11,5 +11,6 @@ BUILT_IN = {
     "plain": BuiltIn(_IN + "plain:plain", "#44AA99", "s", "Cover the first bare triangle in each way, and backtrack."),
     "sat": BuiltIn(_IN + "cover:sat", "#882255", ">", "Ask the SAT solver CaDiCaL.", peer="pysat"),
     "cp-sat": BuiltIn(_IN + "cover:cp_sat", "#AA4499", "p", "Ask OR-Tools' CP-SAT.", peer="ortools"),
+    "cdcl": BuiltIn(_IN + "cover:cdcl", "#661100", "H", "Search, and learn a clause from each conflict."),
 }
 STRATEGIES = tuple(BUILT_IN)

@@ -6,9 +6,17 @@ import numpy as np
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.reports import Impossible, Reports
+from puzzlekit._cover.cdcl import solve_cover
 from puzzlekit._cover.peers import ask_peer, require_memory
 from puzzlekit.trapezi._puzzle import Puzzle
 from puzzlekit.trapezi._strategies.pieces import as_cover, tiled
+
+
+def cdcl(puzzle: Puzzle, rng: np.random.Generator, budget: Budget) -> Reports:
+    """The kit's own clause learning. It does not count in threes, so it knows no more than the peers do."""
+    options, needs, count = as_cover(puzzle)
+    chosen, impossible = yield from solve_cover(needs, count, rng, budget)
+    yield _no_cover("cdcl") if impossible else None if chosen is None else tiled(puzzle, options[chosen], "cdcl")
 
 
 def _ask(peer: str, puzzle: Puzzle, rng: np.random.Generator, budget: Budget) -> Reports:
