@@ -14,8 +14,9 @@ from puzzlekit._core.slices import finish
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._cells import Cells, units
 from puzzlekit.sudoku._count import Counter
+from puzzlekit.sudoku._kernels.lines import finish as at_once
 from puzzlekit.sudoku._kernels.packing import CELL
-from puzzlekit.sudoku._kernels.tally import new_tally
+from puzzlekit.sudoku._kernels.tally import make_tally
 from puzzlekit.sudoku._rules import clashes, is_valid
 from puzzlekit.sudoku._strategies.anneal import anneal
 from puzzlekit.sudoku._strategies.pattern import pattern
@@ -131,7 +132,7 @@ def _plain_reason(cells: Cells) -> _Plain | None:
         clash = clashes(cells)[0]
         pair = np.array([row * side + column for row, column in (clash.first, clash.second)])
         return _Plain(str(clash), pair, pair)
-    tally = new_tally(cells)
+    tally = at_once(make_tally(cells))
     stuck = np.argwhere((tally.counts == 0) & (tally.packing.holder < 0))
     if not len(stuck):
         return None

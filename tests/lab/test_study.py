@@ -125,7 +125,7 @@ def test_latex_has_sensible_digits_escaped_names_and_the_best_in_bold():
         r"a\_1\% & \textbf{9.999} & 8.77 \\",
     ]
     assert r"total & \textbf{1} & 12{,}345 \\" in metrics.latex(metrics.scoreboard(race, of="empty"))
-    assert r"a & x\&y & 1 & 0 & -- & -- & -- & $\infty$ & \textbf{20} & \textbf{1} & 0 & 0" in metrics.latex(
+    assert r"a & x\&y & 1 & 0 & -- & -- & -- & $\infty$ & 20 & \textbf{1} & 0 & 0" in metrics.latex(
         metrics.summary(race)
     )
 

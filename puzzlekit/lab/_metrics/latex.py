@@ -42,7 +42,7 @@ def latex(table: pd.DataFrame | pd.Series, *, digits: int = 3, best: str | None 
     best = best or table.attrs.get("best")
     bold, labels = _bold(table, best), table.index.to_frame()
     labels = labels.iloc[:, :0] if table.index.name is None and pd.api.types.is_integer_dtype(table.index) else labels
-    is_scores = best == "max" or "high" in table
+    is_scores = best == "max" or {"median", "high"} <= set(table)
     header = [to_latex(str(name or "")) for name in labels] + [to_latex(str(name)) for name in table]
     lines, before = [r"\toprule", " & ".join(header) + r" \\", r"\midrule"], None
     for names, values, flags in zip(labels.to_numpy(), table.astype(object).to_numpy(), bold.to_numpy(), strict=True):
@@ -71,8 +71,9 @@ def _bold(table: pd.DataFrame, best: str | None) -> pd.DataFrame:
         families = table.index.get_level_values(0) if table.index.nlevels > 1 else [0] * len(table)
         for column, way in (_BEST | ({"median": "max"} if "high" in table else {})).items():
             if column in numbers:
-                is_best = numbers[column] == numbers[column].groupby(families).transform(way)
-                bold[column] = is_best & ((numbers[column] > 0) | (way == "min"))
+                groups = numbers[column].groupby(families)
+                is_tie = groups.transform(lambda values: values.nunique(dropna=False) == 1)
+                bold[column] = (numbers[column] == groups.transform(way)) & ~is_tie
     return bold
 
 
@@ -86,7 +87,7 @@ def _cell(value: Any, digits: int, is_score: bool) -> str:
         return r"$\infty$" if number > 0 else r"$-\infty$"
     if isinstance(value, Integral) or number.is_integer():
         return f"{number:,.0f}".replace(",", "{,}")
-    if abs(number) < 1e-4:
+    if not 1e-4 <= abs(number) < 1e6:
         mantissa, exponent = f"{number:.1e}".split("e")
         return rf"${mantissa} \times 10^{{{int(exponent)}}}$"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(number))))

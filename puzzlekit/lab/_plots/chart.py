@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.scale import FuncScale
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from puzzlekit._core.problem import problem_named
 from puzzlekit._errors import InputError
@@ -19,7 +19,7 @@ from puzzlekit._io.names import to_plot
 
 # From Paul Tol's schemes for the colour-blind. Markers and dashes tell the strategies apart in grey as well.
 _COLOURS = ("#EE7733", "#0077BB", "#EE3377", "#33BBEE", "#CC3311", "#009988", "#777777")
-_MARKERS, _DASHES = "*Xhd1+24", ("--", ":", "-.")
+_MARKERS, _DASHES = "*Xhd<>v^", ("--", ":", "-.")
 _MAX_BOARDS = 60  # that a plot has room for, one by one
 
 Style = dict[str, Any]
@@ -170,7 +170,7 @@ def _distance_axis(ax: Axes, along: str, values: Any, *, best: float, sign: int,
 
     distances = sign * (np.asarray(values, dtype=float) - best)
     farthest = max(np.nanmax(distances, initial=0), unit)
-    nearest = np.nanmin(distances, initial=farthest) / 2  # the axis stops short of the best if nothing comes near it
+    nearest = np.nanmin(distances, initial=farthest) / 1.2  # the axis stops short of the best if nothing comes near it
     near, far = (place(best + sign * distance) for distance in (nearest, farthest))
     limits = sorted(value_at(np.array([near - 0.04 * (far - near), far + 0.04 * (far - near)])))
     ticks = [
@@ -178,7 +178,8 @@ def _distance_axis(ax: Axes, along: str, values: Any, *, best: float, sign: int,
     ]
     ax.set(**{f"{along}scale": FuncScale(None, (place, value_at)), f"{along}lim": limits})
     axis = getattr(ax, f"{along}axis")
-    axis.set_ticks([tick for tick in ticks if limits[0] <= tick <= limits[1]])
+    ticks = [tick for tick in ticks if limits[0] <= tick <= limits[1]]
+    axis.set_major_locator(FixedLocator(ticks) if len(ticks) > 2 or not nearest else MaxNLocator(5))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_locator(NullLocator())
 
