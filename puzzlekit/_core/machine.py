@@ -4,6 +4,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from puzzlekit._jit import clock
+
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMORY_FILES = {  # the limit, the use and its details, in versions 2 and 1 of Linux's control groups
     "memory.max": ("memory.current", "memory.stat"),
@@ -14,9 +16,10 @@ _MEMORY_FILES = {  # the limit, the use and its details, in versions 2 and 1 of 
 @cache
 def cores() -> int:
     """How many cores this process may use."""
-    import loky
+    with clock.stopped():  # a strategy may be the first to ask
+        import loky
 
-    return int(loky.cpu_count())
+        return int(loky.cpu_count())
 
 
 def free_memory() -> int:

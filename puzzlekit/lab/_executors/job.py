@@ -18,10 +18,11 @@ import numpy as np
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.driver import Driver, Point, RunLog
-from puzzlekit._core.problem import PROBLEMS, problem_named
+from puzzlekit._core.problem import PROBLEMS, Problem, problem_named
 from puzzlekit._core.records import Record
 from puzzlekit._core.scores import points
 from puzzlekit._core.source import solver_source
+from puzzlekit._core.strategy import Strategy
 from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._io.names import one_line
 from puzzlekit._jit.mistakes import describe
@@ -30,6 +31,7 @@ from puzzlekit._version import __version__
 STUCK = "it ran far past its budget and was ended: a strategy must yield after each slice"
 
 _PATIENCE = 300.0  # seconds, which also cover starting and compiling
+_WARM_UP_SECONDS = 0.02
 _WHOLE_TRACE = 100  # points; a longer trace is thinned
 _POINTS_PER_DECADE = 50
 _MAX_REASON = 500  # characters
@@ -85,6 +87,7 @@ class Watchdog:
 
 
 _latest: tuple[str, Driver] | None = None  # on a worker
+_warm: set[tuple[str, str, int]] = set()
 
 
 def perform(job: Job, after_slice: Callable[[], object] = lambda: None) -> Ending:
@@ -92,9 +95,9 @@ def perform(job: Job, after_slice: Callable[[], object] = lambda: None) -> Endin
     global _latest
     PROBLEMS.setdefault(*job.problem)
     problem, provenance = problem_named(job.problem[0]), _provenance(job.problem[0])
-    np.random.default_rng()  # loads numpy.random, which would cost a worker's first run 4 ms on the clock
     try:
         strategy = pickle.loads(job.strategy)  # afresh, so that no run sees what another did to its globals
+        _warm_up(problem, job.instance, strategy)
         _latest = (
             job.key,
             Driver(problem, job.instance, strategy, Budget(job.seconds, job.steps, job.threads), job.seed),
@@ -121,6 +124,17 @@ def perform(job: Job, after_slice: Callable[[], object] = lambda: None) -> Endin
         "finished": _timestamp(),
     }
     return Ending(facts | provenance, trace, log.records, log)
+
+
+def _warm_up(problem: Problem, instance: Any, strategy: Strategy) -> None:
+    """Python and numpy are milliseconds slower the first time, which would count against whichever run came first.
+
+    A user's function is spared this extra run, as it may have effects of its own.
+    """
+    key = problem.name, strategy.name, problem.size(instance)
+    if isinstance(strategy.base, str) and not problem.strategies[strategy.base].peer and key not in _warm:
+        _warm.add(key)
+        Driver(problem, instance, strategy, Budget(_WARM_UP_SECONDS), 0).run()
 
 
 def status(with_log: bool) -> Status | None:
