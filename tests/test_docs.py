@@ -5,11 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
 
 import puzzlekit as pk
+from puzzlekit.lab._experiments.columns import RUN_COLUMNS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,9 +40,33 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_every_page_is_listed_and_every_public_name_is_described():
+def test_every_page_is_listed():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
-    manual = "".join(page.read_text() for page in PAGES)
-    modules = (pk, pk.sudoku, pk.sudoku.kernels, pk.trapezi, pk.lab)
-    names = [*pk.sudoku.STRATEGIES, *(name for module in modules for name in module.__all__)]
-    assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+def described(*pages):
+    """The names that head a span of code in the prose of these pages. Examples and plain words do not count."""
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in pages)
+    spans = re.findall(r"`([^`\n]+)`", re.sub(r"^```.*?^```", "", text, flags=re.DOTALL | re.MULTILINE))
+    return {span.partition("(")[0].rpartition(".")[2] for span in spans}
+
+
+@pytest.mark.parametrize(
+    ("names", "pages"),
+    [
+        (set(pk.__all__), ["python", "experiments"]),
+        ({*pk.sudoku.__all__, *pk.sudoku.kernels.__all__}, ["python"]),
+        (set(pk.sudoku.STRATEGIES), ["strategies"]),
+        ({*pk.trapezi.__all__, *pk.trapezi.STRATEGIES}, ["trapezi"]),
+        (set(pk.lab.__all__) - set(pk.__all__), ["results", "experiments"]),
+        ({*pk.lab.metrics.__all__, *pk.lab.plots.__all__, *RUN_COLUMNS}, ["experiments"]),
+    ],
+)
+def test_every_public_name_is_described_on_its_own_page(names, pages):
+    assert names - described(*pages) <= {"sudoku"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_name_that_the_manual_gives_exists(page):
+    for name in re.findall(r"\bpk\.([\w.]*\w)", page.read_text()):
+        attrgetter(name)(pk)

@@ -153,3 +153,44 @@ def test_ctrl_c_stores_the_best_so_far_and_exits_with_130():
         err = process.communicate(timeout=60)[1]
     assert process.returncode == 130 and "The best so far is saved: small" in err and "Traceback" not in err
     assert pk.lab.Store().best(CLUES) == CLUES
+
+
+def test_a_number_means_that_testcase_and_its_picture_is_saved(main):
+    status, out, _ = main("solve", "02", "--suite", "scrambled", "--picture", "02.png")
+    assert status == 0 and out.splitlines()[1].startswith("02 ") and only("results/scrambled/output_02.txt")
+    assert Path("02.png").read_bytes().startswith(b"\x89PNG")
+    assert "draws one board" in main("solve", "1", "2", "--picture", "both.png")[2]
+
+
+@pytest.mark.parametrize("strategy", ["auto", "restarts"])
+def test_a_puzzle_that_clashes_is_named_and_written_back_and_the_rest_are_solved(main, strategy):
+    good, dead_end = "".join(str(CLUES).split()), "12345678" + "0" * 36 + "9" + "0" * 36
+    lines = [good, "11" + "0" * 79, dead_end, good]
+    Path("list.txt").write_text("\n".join(lines))
+    status, _, err = main("solve", "list.txt", "--output", "answers.txt", "--strategy", strategy)
+    answers = Path("answers.txt").read_text().splitlines()
+    assert status == 2 and "list.txt, board at line 2: the clues clash" in err and "2 of 4 boards completed" in err
+    assert [answer.count("0") for answer in answers[::3]] == [0, 0] and answers[1] == lines[1]
+    assert 2 <= answers[2].count("0") < 10
+
+
+def test_explain_count_and_export(main):
+    Path("dead.txt").write_text("12.. ..3. ..4. ....")
+    assert "3 clues are at fault" in main("solve", "dead.txt", "--explain", "--output", "-", "--picture", "why.svg")[2]
+    Path("three.txt").write_text(
+        "2\n" + "0 0 0 0\n" * 4 + "2\n" + "1 0 0 0\n" * 4 + pk.sudoku.generate(2, unique=True).as_input()
+    )
+    assert [line.split()[0] for line in main("count", "three.txt", "--limit", 500)[1].splitlines()] == ["288", "0", "1"]
+    assert main("count", "three.txt", "--limit", 5)[1].startswith("5 or more")
+    Path("t.in").write_text("1\n000\n000\n")
+    assert [main("export", *words)[0] for words in (["t.in", "--output", "t.cnf"], ["t.in", "--output", "t.dzn"])] == [
+        0,
+        2,
+    ]
+    assert main("export", "small.in", "--output", "s.dzn")[0] == 0 and pk.sudoku.read("s.dzn") == CLUES
+
+
+def test_a_small_board_or_puzzle_needs_no_compiler(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    for done in (cli("solve", "small.in"), cli("trapezi", stdin=str(pk.trapezi.generate(3)))):
+        assert done.returncode == 0 and "numpy" in done.stderr and not re.search(r"\| +numba\n", done.stderr)

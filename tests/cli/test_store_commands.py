@@ -1,8 +1,11 @@
+import shutil
 import zipfile
 from pathlib import Path
 
+import pytest
+
 import puzzlekit as pk
-from tests.lab.stores import CLUES, answer, one_cell, only
+from tests.lab.stores import CLUES, answer, one_cell, only, snapshot
 
 
 def test_add_judges_and_keeps_the_better_output(cli):
@@ -32,3 +35,19 @@ def test_from_download_to_submission(cli, official, monkeypatch):
     )
     with zipfile.ZipFile("entry.zip") as archive:
         assert archive.read("output_08.txt") == Path("results/ioi2017/output_08.txt").read_bytes()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_folder_or_zip_of_outputs_is_added_under_a_label(main, packed):
+    cases = pk.lab.testcases("lookalike")
+    Path("theirs").mkdir()
+    Path("theirs/output_01.txt").write_text(str(pk.sudoku.solve(cases[0]).board))
+    Path("theirs/2.out").write_text(str(cases[1]))
+    Path("theirs/03.out").write_text(str(cases[1]))
+    Path("theirs/notes.txt").write_text("hello")
+    source = shutil.make_archive("theirs", "zip", ".", "theirs") if packed else "theirs"
+    status, out, _ = main("add", source, "--label", "alice")
+    assert (status, out.count("the new best"), "was changed" in out, "not that of a board" in out) == (1, 2, True, True)
+    before = snapshot()
+    status, out, _ = main("scoreboard", "--strategy", "alice")
+    assert status == 0 and "Total: 10.00 for 2 outputs" in out and snapshot() == before

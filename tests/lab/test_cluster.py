@@ -91,6 +91,7 @@ def test_a_run_that_kills_every_worker_fails_alone_once_they_are_replaced(
 
 def test_both_workers_run_at_once_and_ctrl_c_stops_them(client, two_workers, tmp_path):
     def endless(clues, rng, budget):
+        yield from fill(clues, rng, budget, 2)
         (tmp_path / f"running-{os.getpid()}").touch()
         try:
             while True:
@@ -106,7 +107,38 @@ def test_both_workers_run_at_once_and_ctrl_c_stops_them(client, two_workers, tmp
     with pytest.raises(pk.Interrupted) as stop:
         pk.compare(BOARDS[0], [fill, endless], seconds=600, scheduler=client)
     assert list(stop.value.result.runs["strategy"]) == ["fill", "fill"]
+    assert pk.lab.Store().best(BOARDS[0], "endless").empty == BOARDS[0].empty - 2
     wait_for(lambda: not list(tmp_path.glob("running-*")))
+
+
+def test_a_paused_worker_does_not_stall_the_experiment(client, two_workers, monkeypatch):
+    def set_status(name, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False
+        dask_worker.status = distributed.Status[name]
+
+    def submit_after_a_pause(*arguments, workers, **options):
+        """The worst moment: the worker has been chosen, and has not got its run yet."""
+        if not paused:
+            paused.append(workers)
+            client.run(set_status, "paused", workers=paused)
+        return submit(*arguments, workers=workers, **options)
+
+    paused, submit = [], client.submit
+    monkeypatch.setattr(client, "submit", submit_after_a_pause)
+    try:
+        runs = pk.compare(BOARDS, fill, steps=99, seeds=2, scheduler=client).runs
+    finally:
+        client.run(set_status, "running", workers=paused)
+    assert len(runs) == 4 and not runs["error"].any()
+
+
+def test_trapezi_and_records_go_through_the_cluster(client, two_workers):
+    def noting(puzzle, rng, budget):
+        budget.record(size=puzzle.size)
+        return "nemoguce"
+
+    experiment = pk.compare(pk.trapezi.parse("1\n.0.\n0.0"), noting, seeds=1, scheduler=client)
+    assert (experiment.runs["outcome"].item(), experiment.records["size"].item()) == ("impossible", 1)
 
 
 def test_runs_of_several_threads_do_not_crowd_a_machine():

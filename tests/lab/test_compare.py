@@ -91,10 +91,24 @@ def test_failed_runs_score_zero_say_why_stop_nothing_and_are_not_cached(tmp_path
     assert (tmp_path / "tries").read_text() == "xx"
 
 
-def test_a_stuck_run_is_ended(monkeypatch):
+@pytest.mark.parametrize("budget", [{"seconds": 0.01}, {"steps": 5}])
+def test_a_stuck_run_is_ended(monkeypatch, budget):
     monkeypatch.setattr(job, "_PATIENCE", 0.2)
-    experiment = pk.compare(BOARDS[0], lambda *_: time.sleep(600), seconds=0.01, seeds=1)
+    experiment = pk.compare(BOARDS[0], lambda *_: time.sleep(600), **budget, seeds=1)
     assert "past its budget" in experiment.runs["error"].item()
+
+
+def test_a_run_in_steps_is_not_stuck_for_as_long_as_it_is_active(monkeypatch):
+    monkeypatch.setattr(job, "_PATIENCE", 0)
+    (one,) = planned(BOARDS[0], steps=5)
+    watchdog = job.Watchdog(one)
+    assert [watchdog.is_stuck(lambda n=n: job.Status(one.key, n, None)) for n in (1, 7, 7)] == [False, False, True]
+
+
+def test_compiling_is_announced_once_and_not_by_each_worker(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    Path("a.in").write_text("1\n000\n000\n")
+    assert cli("compare", "a.in", "--strategy", "plain", "--jobs", 2).stderr.count("Compiling kernels") == 1
 
 
 def test_an_external_program_is_run_afresh_when_its_script_changes():

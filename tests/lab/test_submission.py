@@ -67,3 +67,11 @@ def test_lookalikes_never_pass_for_a_submission():
     assert "Look-alikes cannot stand in" in str(pk.lab.collect())
     shutil.copytree("results/lookalike", "results/ioi2017")
     assert len(pk.lab.collect().missing) == 10 and not Path("submission.zip").exists()
+
+
+def test_a_damaged_output_is_restored_from_an_own_best(official):
+    pk.lab.solve(["01", "2"], one_cell)
+    output = Path("results/ioi2017/output_02.txt")
+    intact = output.read_text()
+    output.write_text("junk")
+    assert len(pk.lab.collect().missing) == 8 and members()["output_02.txt"] == output.read_text() == intact
