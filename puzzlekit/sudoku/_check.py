@@ -34,6 +34,9 @@ class Verdict:
     board: Board
     correct: bool
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and (self.board, self.correct) == (other.board, other.correct)
+
     def __bool__(self) -> bool:
         return self.correct
 
@@ -51,7 +54,7 @@ class _LazyVerdict(Verdict):
         self._source, self._index = source, index
 
     @cached_property
-    def board(self) -> Board:  # type: ignore[override]
+    def board(self) -> Board:
         return board_at(*self._source, self._index)
 
     def __reduce__(self) -> tuple[type[Verdict], tuple[Board, bool]]:

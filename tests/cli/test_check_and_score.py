@@ -46,7 +46,7 @@ def test_check_reads_the_other_forms(name, verdicts):
 def test_check_says_when_the_other_commands_see_other_boards(cli):
     done = cli("check", stdin="1 0 1 0\n" * 4)
     assert (done.returncode, done.stdout) == (0, "CORRECT\n" * 8)
-    assert "see 1 where this sees 8" in done.stderr
+    assert "finds 8 and is used here. Other commands find 1;" in done.stderr
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5, 6])
@@ -58,7 +58,8 @@ def test_check_agrees_with_the_judge_on_many_boards(order):
     verdicts = pk.sudoku.check("f.npy")
     assert list(map(bool, verdicts)) == [first_clash(cells.tolist()) is None for cells in boards]
     copy = pickle.loads(pickle.dumps(verdicts[7]))
-    assert (copy.board.name, copy.board, copy.correct) == ("f#8", pk.sudoku.Board(boards[7]), verdicts[7].correct)
+    assert (copy.board.name, copy.board) == ("f#8", pk.sudoku.Board(boards[7]))
+    assert len({copy, verdicts[7]}) == 1
 
 
 @pytest.mark.parametrize("value", [5, -1])

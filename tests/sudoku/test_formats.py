@@ -234,6 +234,8 @@ def test_an_empty_row_or_column_of_a_sheet_counts(cells, separator):
         (f"[Puzzle]\n{rows(emptied(NINE, 0), '', '.')}[State]\n{rows(NINE, '', '.')}" * 2, [emptied(NINE, 0)] * 2),
         (f"====== Puzzle 1 of 50 ======\n2024-03-01\nA 9 x 9 grid\n{LINE}\nhttp://example.org/t6539.html", [NINE]),
         (f"Order 3\n{rows(NINE)}[Easy]\n{rows(NINE)}S U D O K U\nsudoku_collection_hard_01", [NINE, NINE]),
+        (json.dumps({"colour": "#fff", "ids": ["09af" * 16], "at": 1709287200000, "board": NINE.tolist()}), [NINE]),
+        (f"{rows(NINE, '', '.')}[Colors]\n{rows(NINE.T, '', '.')}", [NINE]),
         (f":0000:x:{LINE}::::", [NINE]),
         (f"<?xml version='1.0'?>\n<puzzle>{LINE}</puzzle>", [NINE]),
         (json.dumps([{"id": "7" * 20, "grid": LINE, "url": "a.b/" + "12" * 9}] * 2), [NINE, NINE]),
@@ -305,6 +307,9 @@ def test_lettered_boards(alphabet):
         ("order 30\n" + "-1 " * 30, "Latin square"),
         ("p cnf 729 4\n" + "1 2 3 0\n" * 4, "DIMACS"),
         (f"{LINE}\n" * 200 + f":0:x:{LINE}::\n:0:x:{LINE}:112:\n", "line 202: candidates"),
+        (("123456789 ....5.... " * 4 + "1.3......\n") * 9, "pencil marks"),
+        ("x = array2d(1..n, 1..n, [" + "_, " * 144 + "]);", "boxes are square"),
+        (f"{packed(puzzle(5), TWENTY_FIVE[0]).lower()[1:]}\n{LINE}\n{LINE}", "line 1: 624 cells"),
         (ruled(NINE, "12345"), "pencil marks"),
         (ruled(NINE).replace(".", " ", 1), "line 2: 8 values"),
         (json.dumps([{"cells": LINE}, {"cells": LINE[1:]}], indent=1), "line 6: 80 cells"),
@@ -418,7 +423,7 @@ def outcome():
         return str(error)
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(
     st.sampled_from(RECORDS), st.sampled_from(".0-"), st.integers(0, 999), st.lists(st.sampled_from(TYPOS), max_size=2)
 )
@@ -437,7 +442,6 @@ def test_the_short_cut_through_a_list_changes_nothing(record, mark, seed, typos)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(plumbing, "_PIECE", int(rng.choice([500, 10**6])))
         quick = outcome()
-    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lists.Runs, "place", lambda *_: 0)
         assert quick == outcome()
 

@@ -1,7 +1,7 @@
 """The one reader of boards, whatever their format.
 
-1. `lines` turns text into rows and titles, helped by `arrays` (brackets), `words`, `records` (ratings, data sets) and
-   `lists` (the short cut through long lists).
+1. `lines` turns text into rows and titles, helped by `asides` (comments), `arrays` (brackets), `words`, `records`
+   (ratings, data sets) and `lists` (the short cut through long lists).
 2. `blocks` groups the rows that belong together.
 3. `shapes` cuts a block into boards, once `sheets` has trimmed a spreadsheet's margins.
 4. `alphabets` gives the cells their values.

@@ -14,7 +14,7 @@ from puzzlekit.sudoku._formats.cells import NO_LINE, Fault
 NPY_MARK = b"\x93NUMPY"
 
 _OPENING = re.compile(
-    r"""\[\s*+([\["'|]|\{\s*+["']|np\.|(-?[\d.]++|null|None|_)\s*+[,\s]\s*+[-\dnN_]|\d\s*+\]\s*+\])"""
+    r"""\[\s*+([\["'|]|\{\s*+["',]|np\.|(-?[\d.]++|null|None|_)\s*+[,\s]\s*+[-\dnN_]|\d\s*+\]\s*+\])"""
     r"""|\{\s*+(\{\s*+[-\d'"{]|((-?\d++|'.'|"[^"\n]*+")\s*+,\s*+){3})"""
 )
 _INNERMOST = re.compile(r"\[([^\[\]]*+)\]|[\[\]]|$")
@@ -45,7 +45,7 @@ def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
         if match[1] is None:
             yield line, "]" if match[0] == "]" else NO_LINE  # "]" reads as a title, and so ends the board
         else:
-            yield from _inside(line, match[1], "array2d" in between)
+            yield from _inside(line, match[1], "array2d" in between and "|" not in match[1])
             line += match[1].count("\n")
 
 
@@ -59,8 +59,9 @@ def _inside(line: int, array: str, is_flat_square: bool) -> Iterator[tuple[int, 
         return
     for number, row in _items(line, array, "|"):
         row = _SCALAR.sub(r"\1", row).replace("\n", " ").replace("\t", " ").removesuffix(",")
-        order = math.isqrt(math.isqrt(row.count(",") + 1))
-        yield number, f"{order}, {row}" if is_flat_square and order**4 == row.count(",") + 1 else row
+        words = row.split(",") if is_flat_square else [row]
+        side = math.isqrt(len(words))
+        yield from ((number, ",".join(words[start : start + side])) for start in range(0, len(words), side))
 
 
 def _items(line: int, text: str, separators: str) -> Iterator[tuple[int, str]]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from puzzlekit.sudoku._formats import arrays, foreign, lists, records
+from puzzlekit.sudoku._formats.asides import COMMENT, without_comments, without_members
 from puzzlekit.sudoku._formats.cells import MAX_SIDE, NO_LINE, Fault, Row, Style, cell_of, cells_of, quoted
 from puzzlekit.sudoku._formats.sheets import is_blank
-from puzzlekit.sudoku._formats.words import PLAIN, is_grouped, is_packed, is_title, split
+from puzzlekit.sudoku._formats.words import is_grouped, is_packed, is_title, split
 
 MAX_WHOLE = 64 * 2**20  # characters, for what cannot be read a line at a time
 MAX_LINE = 16 * 2**20
@@ -17,16 +18,9 @@ _MAX_WORDS = MAX_SIDE**2 + 2
 _MAX_TITLE = 2**16
 _MAX_IDLE = 2 * MAX_SIDE**2  # characters with no cell among them: more than the largest empty sheet has
 _LINE_COST = 100  # in characters
-_COMMENT = re.compile(r"#(?!N/A|DIV/.!|VALUE!|REF!|NUM!|NULL!|NAME\?).*|/(?<!\S/)/.*|%(?<!\S%).*")
-_BLOCK_COMMENT = re.compile(r"/\*(?<![\w/.]/\*)[^*]*+(\*(?!/)[^*]*+)*+(\*/)?")
-_PUZZLING = rf'[^"\n]{{0,600}}?{PLAIN}{{40}}|(?=[^"]{{15,19}}")[0-4.]*+[^"]{{0,4}}[0-4.]*"|[\w.]{{256}}"|[\w.]{{625}}"'
-_JSON_ASIDE = re.compile(  # a solution, and a string that neither its key nor its look makes a puzzle
-    r'"(?=[^"\n]{1,40}+"\s*:)((solution|answer)s?"\s*:\s*("[^"\n]*"|\[[\d\s,\[\]]*+)'
-    rf'|(?!{records.PUZZLE_NAME}")[^"]++" *: *"(?!{_PUZZLING})(\\.|[^"\\\n])*+")',
-    re.IGNORECASE,
-)
+_PROGRESS = re.compile("state|colou?rs|pencil ?marks", re.IGNORECASE)  # sections that never hold a puzzle
 _SECTION = re.compile(r"\[([a-z][\w ]*)\]\s*", re.IGNORECASE)
-_NO_CELLS = re.compile(rf"{_COMMENT.pattern}|\+(?<![eE]\+)(?=\d)")  # some write + before the digits that they placed
+_NO_CELLS = re.compile(rf"{COMMENT.pattern}|\+(?<![eE]\+)(?=\d)")  # some write + before the digits that they placed
 _DRAWING = "-=+|!*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
 _STROKE = re.compile("--|==|-\\+|[–—─━═]")
 _DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
@@ -36,13 +30,13 @@ _ONE_MARK = re.compile(r"[| ]*+([-_*])(?:\1|[| ])*+")
 def rows_and_titles(start: str, pieces: Iterable[str]) -> Iterator[Row | None]:
     """A row, or None for a title, for every line that is not blank, a comment or a rule. `start` is the first piece."""
     reader, pieces = _LineReader("[puzzle]" in start.lower()), itertools.chain([start], pieces)
-    if bracket := arrays.opening(_COMMENT.sub("", start)):
-        text = _without(_JSON_ASIDE, ":", next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))[1])
-        for line, content in arrays.unwrap(_without(_BLOCK_COMMENT, "*", _without(_COMMENT, "#/%", text)), bracket):
+    if bracket := arrays.opening(COMMENT.sub("", without_members(start))):
+        _, text = next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))  # which no text holds
+        for line, content in arrays.unwrap(without_comments(without_members(text)), bracket):
             yield from reader.read(line, content)
     else:
         for line, text in _joined(pieces, MAX_LINE, "a line", end="\n"):
-            yield from reader.read_piece(line, _without(_JSON_ASIDE, ":", text.removesuffix("\n")))
+            yield from reader.read_piece(line, without_members(text.removesuffix("\n")))
 
 
 def _joined(pieces: Iterable[str], most: int, what: str, end: str) -> Iterator[tuple[int, str]]:
@@ -56,11 +50,6 @@ def _joined(pieces: Iterable[str], most: int, what: str, end: str) -> Iterator[t
             yield line, text
             line, text = line + text.count("\n"), ""
     yield line, text
-
-
-def _without(aside: re.Pattern[str], marks: str, text: str) -> str:
-    """Blank out each `aside`, which holds one of `marks`. The other lines keep their numbers."""
-    return aside.sub(lambda match: "\n" * match[0].count("\n"), text) if any(map(text.__contains__, marks)) else text
 
 
 class _LineReader:
@@ -77,7 +66,7 @@ class _LineReader:
 
     def read_piece(self, first: int, text: str) -> Iterator[Row | None]:
         """What `read` gives for each line, but with one row for many puzzles of known shapes."""
-        texts, runs, start, repeats = [*text.split("\n"), NO_LINE], None, 0, 0  # its shape is never known
+        texts, runs, start, repeats = [*text.split("\n"), NO_LINE], None, 0, 0  # NO_LINE ends the loop
         shapes = [b""] * len(texts)
         indices: list[int] = []
         places: list[int] = []
@@ -106,7 +95,7 @@ class _LineReader:
             raise Fault(line, "there is no board in this long stretch of text; keep only the boards in the file")
         text = _NO_CELLS.sub("", text)
         if section := _SECTION.fullmatch(text):
-            is_other = self.is_saved_game or section[1].lower() in ("state", "colours", "pencilmarks")
+            is_other = self.is_saved_game or bool(_PROGRESS.fullmatch(section[1]))
             self.in_other_section = is_other and not section[1].lower().startswith("puzzle")
         elif self.in_other_section or not text.strip(" ") or _is_rule(text):
             self.after_gap |= not text.strip(" ")

@@ -97,8 +97,9 @@ def read_for_check(path: str | Path) -> Boards:
         other = _from_text(data, origin, "").boards
         if len(other) != len(squares) or not all(map(np.array_equal, other, squares)):
             notify(
-                f"{origin}: checked as the task reads it, with an order before each board. Other commands see "
-                f"{len(other):,} where this sees {len(squares):,}; to check theirs, put the order on a line above it"
+                f"{origin}: this can be read in two ways. The task's way, with an order before each board, finds "
+                f"{len(squares):,} and is used here. Other commands find {len(other):,}; to check what they find, "
+                "put the order on a line above the rows"
             )
     return np.array(squares) if len(set(map(len, squares))) == 1 else squares
 

@@ -65,7 +65,7 @@ def _is_rating(field: str, longest: int) -> bool:
 
 
 def _solves(solution: str, puzzle: str) -> bool:
-    is_full = not _EMPTY.search(solution.replace("0", "") if len(solution) > 81 else solution)  # 0 to F
+    is_full = not _EMPTY.search(re.sub("[0Xx]", "", solution) if len(solution) > 81 else solution)  # alphabets
     agrees = all(clue == value or clue in _EMPTIES for clue, value in zip(puzzle, solution, strict=False))
     return is_full and agrees and len(solution) == len(puzzle)
 

@@ -19,7 +19,7 @@ _DATE = re.compile(
     r"(?<![\w.])(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})(T[\d:.+Z-]+)?(?![\w.])|\d\d?(:\d\d)+"
 )
 _DIGIT_OR_MARK = re.compile(PLAIN)
-_LONG_RUN = re.compile(f"{SYMBOL}{{40}}|(?<![A-Y.])[A-Y.]{{200}}")
+_LONG_RUN = re.compile(f"{SYMBOL}{{40}}|(?<![A-Ya-y.])[A-Ya-y.]{{200}}")
 
 
 def split(text: str) -> tuple[list[str], Style]:
@@ -69,7 +69,9 @@ def is_packed(word: str) -> bool:
     if _PACKED.fullmatch(word):
         return True
     letters = [char for char in word if char.isalpha() and char not in "Xx"] if len(word) == 25 else []
-    return len(word) in (25, 625) and bool(_TO_Y.fullmatch(word)) and len(letters) - len(set(letters)) <= 3
+    return (
+        (len(word) == 25 or len(word) >= 200) and bool(_TO_Y.fullmatch(word)) and len(letters) - len(set(letters)) <= 3
+    )
 
 
 def is_grouped(words: list[str]) -> bool:
