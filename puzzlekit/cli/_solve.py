@@ -1,11 +1,13 @@
 """`puzzlekit solve`."""
 
+import sys
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 import typer
 
 from puzzlekit import sudoku
-from puzzlekit._errors import InputError, Interrupted
+from puzzlekit._errors import InputError
 from puzzlekit._io.progress import notify
 from puzzlekit._jit.compiler import uncompiled_at_first
 from puzzlekit.cli._options import (
@@ -60,22 +62,19 @@ def solve(
     chosen = sudoku.Strategy.program(program) if program is not None else "auto" if strategy is None else strategy
     budget = Budget(seconds, steps, min(cores(), MAX_THREADS) if threads is None else threads)
     batch = Batch(paths or None, chosen, budget, seed=seed, suite=suite, resume=resume, results=results, output=output)
-    if picture is not None and picture_kind(picture) and batch.boards > 1:
+    side = batch.only_side()
+    if picture is not None and picture_kind(picture) and side is None:
         raise InputError("--picture draws one board: name a file that holds one, or a testcase as in `solve 08`")
-    table, say = Table(batch.names), print if output is None else notify
-    try:
-        with uncompiled_at_first(0.5 * batch.is_small):
-            for filled in batch:
-                if isinstance(filled, FilledBoard) and output is None:
-                    table.show(filled)
-                else:
-                    say(str(filled.result if isinstance(filled, FilledBoard) else filled))
-                for result in [filled.result] if isinstance(filled, FilledBoard) else filled.results:
-                    _illustrate(result, explain, picture, budget.seconds)
-    except Interrupted as stop:
-        if output is not None or batch.is_storing:
-            notify(f"Interrupted. The best so far is saved: {stop.result!r}" if stop.result else "Interrupted.")
-        raise
+    is_small = side is not None and side <= 9 and chosen == "auto" and (budget.seconds or 0) >= 1
+    table = Table([board.name for board in batch.boards])
+    with uncompiled_at_first() if is_small else nullcontext():
+        for filled in batch:
+            if isinstance(filled, FilledBoard):
+                table.show(filled)
+            else:
+                print(filled, file=sys.stdout if output is None else sys.stderr, flush=True)
+            for result in [filled.result] if isinstance(filled, FilledBoard) else filled.results:
+                _illustrate(result, explain, picture, budget.seconds)
     if output is None:
         table.close(batch.keeper.root)
     if batch.errors:

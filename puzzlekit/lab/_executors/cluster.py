@@ -14,7 +14,7 @@ from distributed import Client, get_worker
 
 from puzzlekit._errors import InputError
 from puzzlekit._io.progress import notify
-from puzzlekit.lab._executors.job import STUCK, Ending, Job, Status, Watchdog, failure, perform, status
+from puzzlekit.lab._executors.job import STUCK, Ending, Job, Status, Watchdog, failure, forget, perform, status
 
 _POLL = 0.05  # seconds
 _PATIENCE = 10  # seconds for the scheduler or a worker to answer
@@ -65,13 +65,11 @@ class _Dispatcher:
     def hand_out(self, at_once: int) -> None:
         usable = {address: one["nthreads"] for address, one in self._workers().items() if one["status"] == "running"}
         places = _places({address: usable[address] for address in usable.keys() - self._stuck}, self._threads)
-        for worker in places:
-            if self.waiting and worker not in self.sent and len(self.sent.keys() & usable) < len(places):
-                if len(self.sent) == at_once:
-                    break
-                job, task = self.waiting.popleft(), f"puzzlekit-{uuid.uuid4().hex}"
-                future = self._client.submit(_perform_alone, job, task, key=task, workers=worker)
-                self.sent[worker] = _Sent(job, future, Watchdog(job))
+        room = min(at_once - len(self.sent), len(places) - len(self.sent.keys() & usable), len(self.waiting))
+        for worker in [place for place in places if place not in self.sent][: max(0, room)]:
+            job, task = self.waiting.popleft(), f"puzzlekit-{uuid.uuid4().hex}"
+            future = self._client.submit(_perform_alone, job, task, key=task, workers=worker)
+            self.sent[worker] = _Sent(job, future, Watchdog(job))
         self._idle_polls = 0 if self.sent else self._idle_polls + 1
         if self._idle_polls == _POLLS_BEFORE_NOTICE:
             notify("No worker is there, or has memory to spare. Waiting for one: start it with `dask worker ADDRESS`.")
@@ -94,14 +92,16 @@ class _Dispatcher:
             elif workers[worker]["status"] != "paused" or getattr(self.ask(worker), "key", None) == job.key:
                 continue
             self.sent.pop(worker).future.cancel()
-            ended.append((job, ending)) if ending else self.waiting.appendleft(job)
+            if ending:
+                ended.append((job, ending))
+            else:
+                self.waiting.appendleft(job)
         return ended
 
     def ask(self, worker: str, with_log: bool = False) -> Status | None:
         with suppress(Exception):
-            return cast(
-                Status, self._client.run(status, with_log, workers=[worker], callback_timeout=_PATIENCE)[worker]
-            )
+            answers = self._client.run(status, with_log, workers=[worker], callback_timeout=_PATIENCE)
+            return cast(Status | None, answers[worker])
         return None
 
     def _workers(self) -> dict[str, Any]:
@@ -161,4 +161,7 @@ def _perform_alone(job: Job, task: str) -> Ending:
 
     with _one_run_at_a_time:
         stop_if_cancelled()
-        return perform(job, stop_if_cancelled)
+        try:
+            return perform(job, stop_if_cancelled)
+        finally:
+            forget()

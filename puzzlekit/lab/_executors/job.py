@@ -98,16 +98,13 @@ def perform(job: Job, after_slice: Callable[[], object] = lambda: None) -> Endin
     try:
         strategy = pickle.loads(job.strategy)  # afresh, so that no run sees what another did to its globals
         _warm_up(problem, job.instance, strategy)
-        _latest = (
-            job.key,
-            Driver(problem, job.instance, strategy, Budget(job.seconds, job.steps, job.threads), job.seed),
-        )
-        log = _latest[1].run(after_slice)
+        driver = Driver(problem, job.instance, strategy, Budget(job.seconds, job.steps, job.threads), job.seed)
+        _latest = job.key, driver
+        log = driver.run(after_slice)
+    except (InputError, RuleError, StrategyError) as error:
+        return failure(job, str(error), provenance)
     except BaseException as error:
-        failed = failure(
-            job, str(error) if isinstance(error, InputError | RuleError | StrategyError) else describe(error)
-        )
-        return failed._replace(facts=failed.facts | provenance)
+        return failure(job, describe(error), provenance)
     trace = thinned(log.trace)
     facts = {
         "outcome": log.outcome,
@@ -139,22 +136,27 @@ def _warm_up(problem: Problem, instance: Any, strategy: Strategy) -> None:
 
 def status(with_log: bool) -> Status | None:
     """What a worker answers, from another thread, while it works."""
+    if _latest is None:
+        return None
+    key, driver = _latest
+    activity = driver.reports + driver.meter.slices + driver.meter.looks
     with suppress(RuleError):
-        if _latest:
-            key, driver = _latest
-            return Status(
-                key, driver.reports + driver.meter.slices + driver.meter.looks, driver.log() if with_log else None
-            )
+        return Status(key, activity, driver.log() if with_log else None)
     return None
 
 
-def failure(job: Job, reason: str) -> Ending:
+def forget() -> None:
+    """Drop the latest job, on a worker that outlives its experiment."""
+    global _latest
+    _latest = None
+
+
+def failure(job: Job, reason: str, provenance: dict[str, str] | None = None) -> Ending:
     """The ending of a run that gave no valid answer."""
     gap, score = job.labels["empty_before"], 0.0 if problem_named(job.problem[0]).graded else None
     facts = {"outcome": "failed", "error": one_line(reason[:_MAX_REASON]), "score": score, "empty": gap}
-    return Ending(
-        facts | {"impossible": False, "late": False, "records": 0, "finished": _timestamp()}, [Point(0.0, gap, 0)]
-    )
+    facts |= {"impossible": False, "late": False, "records": 0, "finished": _timestamp()}
+    return Ending(facts | (provenance or {}), [Point(0.0, gap, 0)])
 
 
 def thinned(trace: Sequence[Point]) -> list[Point]:

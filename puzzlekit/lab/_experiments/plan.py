@@ -4,7 +4,6 @@ import itertools
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from puzzlekit._core.budget import Budget
@@ -12,14 +11,14 @@ from puzzlekit._core.checks import whole_number
 from puzzlekit._core.problem import PROBLEMS, Problem, problem_of
 from puzzlekit._core.solver import solver_for
 from puzzlekit._core.source import solver_source
-from puzzlekit._core.strategy import Strategy, StrategyLike, built_in
+from puzzlekit._core.strategy import Strategy, StrategyLike
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import one_line, short_hash
 from puzzlekit.lab._executors.job import Job
 from puzzlekit.lab._experiments.columns import Setup
 from puzzlekit.lab._experiments.fingerprint import Fingerprint
 from puzzlekit.lab._experiments.pickling import pack
-from puzzlekit.lab._experiments.subsets import several
+from puzzlekit.lab._experiments.subsets import flattened, several
 from puzzlekit.lab._inputs.sources import Sources, gather
 from puzzlekit.lab._inputs.testcases import identified
 
@@ -102,20 +101,16 @@ def plan_of(problem: Problem, runs: list[tuple[str, Any, Packed, int, Budget]]) 
 
 def packed_for(problem: Problem, given: StrategyLike, budget: Budget) -> Packed:
     fingerprint = Fingerprint(strategy := Strategy(given))
-    label, is_built_in = solver_for(problem, strategy, budget).label, isinstance(strategy.base, str)
-    code = built_in(strategy.name, [problem]).function if is_built_in and strategy.name in problem.strategies else ""
-    description = {
-        "kind": "built-in" if is_built_in else "program" if strategy.command else "function",
-        "name": strategy.base if is_built_in else strategy.name,
-        "options": one_line(
-            shlex.join(strategy.command) if strategy.command else str(strategy)[len(strategy.name) + 1 :]
-        ),
-        "digest": short_hash(fingerprint.digest, code),
-        "source": fingerprint.source(),
-    }
-    if strategy.command:  # for telling apart two that have one name
-        description["command"] = " ".join([Path(strategy.command[0]).name, *strategy.command[1:]])
-    return Packed(label, pack(strategy, fingerprint), description)
+    label, kind = solver_for(problem, strategy, budget).label, kind_of(strategy)
+    options = shlex.join(strategy.command) if strategy.command else str(strategy).removeprefix(strategy.name)[1:]
+    name = str(strategy.base) if kind == "built-in" else strategy.name
+    digest = short_hash(fingerprint.digest, problem.strategies[name].function if kind == "built-in" else "")
+    description = {"kind": kind, "name": name, "options": one_line(options), "digest": digest}
+    return Packed(label, pack(strategy, fingerprint), description | {"source": fingerprint.source()})
+
+
+def kind_of(strategy: Strategy) -> str:
+    return "built-in" if isinstance(strategy.base, str) else "program" if strategy.command else "function"
 
 
 def _told_apart(names: list[str], digests: list[str]) -> list[str]:
@@ -136,17 +131,19 @@ def _seeds(seeds: int | Iterable[int]) -> list[int]:
 
 
 def _each_packed(problem: Problem, strategies: Strategies, budget: Budget) -> list[Packed]:
-    each = (packed_for(problem, one, budget) for item in several(strategies) for one in several(item))
-    unique = {one.description["digest"]: one for one in each}
+    """Each strategy once, under a label of its own. Programs of one name go by their commands."""
+    unique: dict[str, tuple[Strategy, Packed]] = {}
+    for given in flattened(strategies):
+        packed = packed_for(problem, given, budget)
+        unique[packed.description["digest"]] = Strategy(given), packed
     if not unique:
         raise InputError("there are no strategies to compare")
-    counts = Counter(one.label for one in unique.values())
-    names = [
-        one.description.get("command", one.label) if counts[one.label] > 1 else one.label for one in unique.values()
-    ]
-    return [
-        one._replace(label=label) for one, label in zip(unique.values(), _told_apart(names, list(unique)), strict=True)
-    ]
+    counts, names = Counter(packed.label for _, packed in unique.values()), []
+    for strategy, packed in unique.values():
+        is_shared = strategy.command and counts[packed.label] > 1
+        names.append(" ".join([packed.label, *(strategy.command or ())[1:]]) if is_shared else packed.label)
+    labels = _told_apart(names, list(unique))
+    return [packed._replace(label=label) for (_, packed), label in zip(unique.values(), labels, strict=True)]
 
 
 def _instances(boards: Sources | None) -> tuple[Problem, dict[str, Any]]:

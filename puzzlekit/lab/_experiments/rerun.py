@@ -16,9 +16,8 @@ from puzzlekit.lab._experiments.archive import read_zip
 from puzzlekit.lab._experiments.columns import MISSING_COLUMNS, Parts
 from puzzlekit.lab._experiments.compare import carry_out
 from puzzlekit.lab._experiments.experiment import Experiment
-from puzzlekit.lab._experiments.plan import Packed, Strategies, packed_for, plan_of
-from puzzlekit.lab._experiments.subsets import several
-from puzzlekit.lab._inputs.testcases import identified
+from puzzlekit.lab._experiments.plan import Packed, Strategies, kind_of, packed_for, plan_of
+from puzzlekit.lab._experiments.subsets import flattened
 
 _SHOWN = 5
 _VERSIONS = ["source", "puzzlekit", "python", "numpy", "numba", "processor"]
@@ -57,11 +56,8 @@ def rerun(
     0
     """
     title, parts = read_zip(path)
-    problem, given = (
-        problem_named(parts.runs["puzzle"][0]),
-        [one for item in several(strategies) for one in several(item)],
-    )
-    runs = list(_runs(problem, parts, [Strategy(one) for one in given]))
+    problem = problem_named(parts.runs["puzzle"][0])
+    runs = list(_runs(problem, parts, [Strategy(one) for one in flattened(strategies)]))
     if not runs:
         raise InputError(f"{path} has no strategy that can run here: pass its functions or programs as `strategies`")
     skipped = parts.runs.loc[~parts.runs["strategy"].isin({run[2].label for run in runs}), list(MISSING_COLUMNS)]
@@ -81,32 +77,28 @@ def _runs(problem: Problem, parts: Parts, given: list[Strategy]) -> Iterator[tup
         seconds, steps = (None if pd.isna(value) else value for value in (run.budget_seconds, run.budget_steps))
         budget = Budget(seconds, steps, run.threads)
         if run.board not in instances:
-            file = problem.read(run.board, parts.setup.inputs[run.board_hash].encode())
-            instances[run.board] = instance = problem.instance(file.boards[0], run.board.rpartition(f"{run.suite}/")[2])
-            is_case = identified(instance).name == instance.name and run.suite in problem.suites
-            instance.family, instance.suite = run.family, run.suite if is_case and identified(instance).suite else ""
+            instances[run.board] = _instance(problem, run, parts.setup.inputs[run.board_hash])
         if run.strategy not in packed:
             packed[run.strategy] = _packed(problem, run.strategy, parts.setup.strategies[run.strategy], given, budget)
         if strategy := packed[run.strategy]:
             yield run.board, instances[run.board], strategy, run.seed, budget
 
 
+def _instance(problem: Problem, run: Any, text: str) -> Any:
+    """The board of a row of `runs`. It belongs to the suite that the row names only if it really is that testcase."""
+    name = run.board.removeprefix(f"{run.suite}/")
+    instance = problem.instance(problem.read(name, text.encode()).boards[0], name)
+    instance.family = run.family
+    if suite := problem.suites.get(run.suite):
+        is_case = name in suite.cases and instance.digest.startswith(suite.cases[name].digest)
+        instance.suite = run.suite if is_case or not suite.cases else ""
+    return instance
+
+
 def _packed(problem: Problem, label: str, was: dict[str, Any], given: list[Strategy], budget: Budget) -> Packed | None:
     """The strategy that ran as `label`: a built-in one, or the best match among those `given`."""
     try:
-        if was["kind"] == "built-in":
-            return packed_for(problem, f"{was['name']}:{was['options']}", budget)._replace(label=label)
-        matches = []
-        for one in given:
-            if (
-                one.name == was["name"]
-                and not isinstance(one.base, str)
-                and bool(one.command) == (was["kind"] == "program")
-            ):
-                is_bare = not one.options  # then it gets the parameters that it had
-                matches.append(
-                    packed_for(problem, Strategy(one, **parse_parameters(was["options"])) if is_bare else one, budget)
-                )
+        matches = [packed_for(problem, one, budget) for one in _namesakes(was, given)]
         if was["kind"] == "function" or len(matches) > 1:
             matches = [one for one in matches if _arguments(one.description) == _arguments(was)]
         if not matches:
@@ -118,6 +110,14 @@ def _packed(problem: Problem, label: str, was: dict[str, Any], given: list[Strat
     if best.description["source"] != was["source"]:
         notify(printable(f"Your {label} does not have the source that the zip has."))
     return best._replace(label=label)
+
+
+def _namesakes(was: dict[str, Any], given: list[Strategy]) -> list[Strategy]:
+    """The strategies of that kind and name. A function that is given without parameters gets those that it had."""
+    if was["kind"] == "built-in":
+        return [Strategy(f"{was['name']}:{was['options']}")]
+    same = [one for one in given if (one.name, kind_of(one)) == (was["name"], was["kind"])]
+    return [one if one.options else Strategy(one, **parse_parameters(was["options"])) for one in same]
 
 
 def _arguments(description: dict[str, Any]) -> str:

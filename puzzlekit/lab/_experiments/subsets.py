@@ -1,6 +1,7 @@
 """Taking a part of an experiment, and putting several together."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -19,18 +20,21 @@ def several(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
+def flattened(values: Any) -> list[Any]:
+    """Like `several`, with the members of inner lists, such as grids, in their place."""
+    return [one for item in several(values) for one in several(item)]
+
+
 def labels_in(runs: pd.DataFrame, column: str, wanted: Any) -> list[Any]:
     """What `column` holds for each of the `wanted`. A board or a strategy may be given as itself."""
     if column not in runs:
         raise InputError(f"the runs have no column {column!r}: choose from {', '.join(runs)}")
-    present = list(runs[column].dropna().unique())
-    labels = [_label(runs, column, one) for item in several(wanted) for one in several(item)]
+    present = dict.fromkeys(runs[column].dropna().tolist())
+    labels = [_label(runs, column, one) for one in flattened(wanted)]
     for label in labels or [[]]:
-        if not any(label is not None and pd.api.types.is_scalar(label) and label == one for one in present):
-            choices = ", ".join(repr(one) if isinstance(one, str) else str(one) for one in present[:12])
-            raise InputError(
-                f"the experiment has no {column} {label!r}: choose from {choices}{', …' * (len(present) > 12)}"
-            )
+        if not isinstance(label, Hashable) or label not in present:
+            choices = ", ".join(map(repr, list(present)[:12])) + ", …" * (len(present) > 12)
+            raise InputError(f"the experiment has no {column} {label!r}: choose from {choices}")
     return labels
 
 
@@ -40,9 +44,7 @@ def filtered(parts: Parts, wanted: dict[str, Any]) -> Parts:
         labels = labels_in(parts.runs, column, values)
         runs = runs[runs[column].isin(labels)]
         missing = missing[missing[column].isin(labels)] if column in missing else missing
-    if wanted.keys() - set(
-        missing
-    ):  # of a missing run little is known, so go by the boards and strategies that are left
+    if wanted.keys() - set(missing):  # a missing run has no such column, so go by the runs that are left
         missing = missing[missing["board"].isin(runs["board"]) & missing["strategy"].isin(runs["strategy"])]
     return _of_runs(runs, [parts], missing, parts.setup)
 
@@ -50,18 +52,13 @@ def filtered(parts: Parts, wanted: dict[str, Any]) -> Parts:
 def joined(names: list[str], each: list[Parts]) -> Parts:
     puzzles = {puzzle for parts in each for puzzle in parts.runs["puzzle"]}
     if len(puzzles) > 1:
-        raise InputError(
-            f"an experiment cannot mix puzzles, so one of {' and one of '.join(sorted(puzzles))} cannot be joined"
-        )
-    meanings: dict[str, list[str]] = {}  # the different things that each strategy's label stands for
+        raise InputError(f"an experiment cannot mix puzzles, but these are of {' and '.join(sorted(puzzles))}")
+    meanings = Counter(label for label, _ in {pair for parts in each for pair in _meanings(parts).items()})
     boards: dict[tuple[str, str], str] = {}  # the label for each suite and hash
     tables, missing, setup = [], [], Setup({}, {})
-    for parts in each:
-        for label, meaning in _meanings(parts).items():
-            meanings[label] = list(dict.fromkeys([*meanings.get(label, []), meaning]))
     for number, (name, parts) in enumerate(zip(names, each, strict=True), 1):
         mark = name if names.count(name) == 1 else f"{name}, {number}"
-        strategies = {label: f"{label} [{mark}]" for label in parts.runs["strategy"] if len(meanings[label]) > 1}
+        strategies = {label: f"{label} [{mark}]" for label in parts.runs["strategy"] if meanings[label] > 1}
         renamed = {}
         for label, suite, digest in parts.runs[["board", "suite", "board_hash"]].drop_duplicates().to_numpy():
             free = label if label not in boards.values() else f"{suite}/{label}" if suite else f"{label}#{digest[:4]}"

@@ -25,6 +25,10 @@ class InputFile(NamedTuple):
     problem: Problem
     content: File
 
+    @property
+    def name(self) -> str:
+        return self.content.name
+
     def instance(self, index: int) -> Any:
         """One of its boards. If that cannot be worked on, the error names its line."""
         file = self.content

@@ -18,12 +18,9 @@ def named(runs: pd.DataFrame, strategy: str, *notes: str) -> str:
     """A strategy's entry in a legend, which says how many of its runs failed or were late."""
     own = runs[runs["strategy"] == strategy]
     marks = [f"{own[mark].sum()} of {len(own)} {mark}" for mark in ("failed", "late") if own[mark].any()]
-    length = next(
-        n
-        for n in (40, 80, 10**6)
-        if len({to_plot(name, n) for name in runs["strategy"].unique()}) == runs["strategy"].nunique() or n > 80
-    )
-    return to_plot(strategy, length) + (f" ({'; '.join([*notes, *marks])})" if notes or marks else "")
+    is_unique = sum(to_plot(other) == to_plot(strategy) for other in runs["strategy"].unique()) == 1
+    name = to_plot(strategy) if is_unique else to_plot(strategy, len(strategy))
+    return f"{name} ({'; '.join([*notes, *marks])})" if notes or marks else name
 
 
 def all_failed(runs: pd.DataFrame, strategy: str) -> bool:

@@ -150,12 +150,8 @@ def _over_time(experiment: Experiment, board: Any, of: str, ax: Axes | None) -> 
 
 def _draw_curves(ax: Axes, experiment: Experiment, board: Any, of: str) -> dict[str, Artist]:
     table = (over_time.score_over_time if of == "score" else over_time.empty_over_time)(experiment, board)
-    runs, styles, lines, spread = (
-        runs_on(experiment, board),
-        captions.styles_of(experiment),
-        {},
-        ["low", "median", "high"],
-    )
+    runs, styles = runs_on(experiment, board), captions.styles_of(experiment)
+    lines, spread = {}, ["low", "median", "high"]
     for place, (strategy, curve) in enumerate(table.groupby("strategy", sort=False)):
         low, median, high = (curve[spread] * (np.nan if captions.all_failed(runs, strategy) else 1)).T.to_numpy()
         ax.fill_between(

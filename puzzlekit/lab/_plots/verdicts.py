@@ -57,20 +57,14 @@ def ranking(experiment: Experiment, *, of: str | None = None, confidence: float 
     --------
     >>> ax = plots.ranking(race)
     """
-    table, runs, risk = (
-        ranking_table(experiment, of=of),
-        all_runs(experiment),
-        1 - real_number("confidence", confidence, 0.5, 0.999),
-    )
+    table, runs = ranking_table(experiment, of=of), all_runs(experiment)
+    risk = 1 - real_number("confidence", confidence, 0.5, 0.999)
     names, ranks, friedman = list(table.index), table["rank"].to_numpy(), table["friedman"].iloc[0]
     alike = (pairwise(ranks_of(experiment, of)).loc[names, names].to_numpy() > risk) | (friedman > risk)
     ends = [int(np.flatnonzero(row).max()) for row in alike]
     groups = [(start, end) for start, end in enumerate(ends) if end > max([start, *ends[:start]])]
-    ax, styles, top = (
-        chart.axes(ax, 1.8 + 0.3 * len(names) + 0.15 * len(groups)),
-        captions.styles_of(experiment),
-        len(names) - 0.3,
-    )
+    ax = chart.axes(ax, 1.8 + 0.3 * len(names) + 0.15 * len(groups))
+    styles, top = captions.styles_of(experiment), len(names) - 0.3
     for row, (name, rank) in enumerate(zip(names[::-1], ranks[::-1], strict=True)):
         ax.vlines(rank, row, top + 0.4 * len(groups), styles[name]["color"], linewidth=0.8)
         ax.plot(rank, row, **styles[name], markersize=8)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,63 +52,53 @@ class Batch:
         results: str | Path | None = None,
         output: str | Path | None = None,
     ) -> None:
-        self.strategy, self.budget, self.output = strategy, budget, output
         self.solver = solver_for(problem_named("sudoku"), strategy, budget)
-        limits: dict[str, Any] = {"seconds": budget.seconds, "steps": budget.steps, "threads": budget.threads}
-        self._solve: Callable[..., sudoku.Result] = partial(
-            sudoku.solve, strategy=strategy, seed=whole_number("seed", seed), **limits
-        )
+        self.strategy, self.budget, self.seed, self.output = strategy, budget, whole_number("seed", seed), output
         self.errors: list[Exception] = []
         if output is None:
             self.keeper = Keeper(results)
             self.items, self.errors[:] = gather(sources, suite).reported()
         elif resume:
-            raise InputError(
-                "a run with an output file does not use the store, so it cannot resume: give one, not both"
-            )
+            raise InputError("a run with an output file does not use the store, so it cannot resume: give just one")
         else:
             self.items = [_only_input(sources, suite, output)]
+        self.boards = [item for item in self.items if not isinstance(item, InputFile)]  # these go to the store
+        self._files = [item for item in self.items if isinstance(item, InputFile)]
         for item in self.items:
-            problem, name = (
-                (item.problem, item.content.name) if isinstance(item, InputFile) else (problem_of(item), item.name)
-            )
-            if problem.name != "sudoku":
-                raise InputError(f"{name} is a {problem.name} puzzle: use `puzzlekit {problem.name}`, or compare")
-        self.names = [item.name for item in self.items if not isinstance(item, InputFile)]
-        self.boards = sum(len(item.content.boards) if isinstance(item, InputFile) else 1 for item in self.items)
-        first = self.items[0].content.boards[0] if isinstance(self.items[0], InputFile) else self.items[0].cells
-        self.is_small = (
-            self.boards == 1 and len(first) <= 9 and self.solver.label == "auto" and (budget.seconds or 0) >= 1
-        )
-        self.is_storing = False  # whether the board in progress goes to the store
+            if (puzzle := (item.problem if isinstance(item, InputFile) else problem_of(item)).name) != "sudoku":
+                raise InputError(f"{item.name} is a {puzzle} puzzle: use `puzzlekit {puzzle}`, or compare")
         self.resume = resume and self._can_resume()
 
+    def only_side(self) -> int | None:
+        """The side of the board, if there is just one."""
+        each = [[board.cells] for board in self.boards] + [file.content.boards for file in self._files]
+        return len(each[0][0]) if len(each) == len(each[0]) == 1 else None
+
     def __iter__(self) -> Iterator[FilledBoard | FilledList]:
-        if self.output is None and self.names:
+        if self.boards:
             self.keeper.require_writable()
         failures = 0
         for item in self.items:
-            self.is_storing = self.output is None and not isinstance(item, InputFile)
             try:
-                if isinstance(item, InputFile):
-                    yield self._fill_list(item)
-                else:
-                    yield self._into_store(item) if self.output is None else self._into_file(item, self.output)
+                yield self._fill_list(item) if isinstance(item, InputFile) else self._fill_board(item)
             except (InputError, RuleError, StrategyError) as error:
-                failures, name = failures + 1, item.content.name if isinstance(item, InputFile) else item.name
-                if failures == len(self.items):
+                if (failures := failures + 1) == len(self.items):
                     raise
                 self.errors.append(error)
-                notify(str(error) if name in str(error) else f"{name}: {error}")
+                notify(str(error) if item.name in str(error) else f"{item.name}: {error}")
 
     def _can_resume(self) -> bool:
         if not self.solver.takes_start:
-            notify(
-                f"{self.solver.label} takes no board to start from. It gets the bare clues, and its score is its own."
-            )
-        elif any(isinstance(item, InputFile) for item in self.items):
+            notify(f"{self.solver.label} cannot start from a board. It gets the bare clues, and its score is its own.")
+        elif self._files:
             notify("Lists of boards are not stored, so they have nothing to resume from.")
         return self.solver.takes_start
+
+    def _solve(self, board: sudoku.Board, **extras: Any) -> sudoku.Result:
+        seconds, steps, threads = self.budget.seconds, self.budget.steps, self.budget.threads
+        return sudoku.solve(
+            board, self.strategy, seconds=seconds, steps=steps, seed=self.seed, threads=threads, **extras
+        )
 
     def _fill_list(self, file: InputFile) -> FilledList:
         """After a signal or a failure, the boards that have no answer yet are written as they are."""
@@ -125,43 +114,35 @@ class Batch:
                 if self.solver.label == "auto" and self.budget.seconds is not None and is_uniform:
                     filled.fill_at_once(self.budget.seconds, self.budget.threads)
                 filled.fill_each(self._solve, None if output is None or is_stream(output) else write)
-            finally:
-                if filled.tried.any() or filled.clashing.any():
+            except BaseException:
+                if filled.tried.any() and output is not None:
                     write()
+                    notify(f"Stopped. The best so far is saved: {filled}")
+                raise
+            write()
         self.errors += filled.errors
         return filled
 
-    def _into_file(self, board: sudoku.Board, output: str | Path) -> FilledBoard:
-        def save(best: sudoku.Result) -> None:
-            write_output(output, str(best.board).encode())
-
-        return FilledBoard(self._saving(board, None, save, checkpoints=not is_stream(output)))
-
-    def _into_store(self, board: sudoku.Board) -> FilledBoard:
-        board, improved = identified(board), False
+    def _fill_board(self, board: sudoku.Board) -> FilledBoard:
+        """The best so far is stored as the run goes, at its end, and after a signal."""
+        board, improved, result = identified(board), False, None
         start, own = self._start(board) if self.resume else (None, True)
 
         def save(best: sudoku.Result) -> None:
             nonlocal improved
             improved |= offer_result(self.keeper, best, own=own)
 
-        result = self._saving(board, start, save)
-        best = self.keeper.folder_for(board).scoreboard().rows.get(board.digest)
-        return FilledBoard(result, best, improved and best is not None and best.empty == result.empty)
-
-    def _saving(self, board: sudoku.Board, start: Any, save: Any, checkpoints: bool = True) -> sudoku.Result:
-        """Solve, and `save` the best: as it goes, at the end, and after a signal."""
-        result = None
         with reliable_interrupts():
             try:
-                result = self._solve(board, start=start, checkpoint=save if checkpoints else None)
+                result = self._solve(board, start=start, checkpoint=save)
                 save(result)
-                return result
             except KeyboardInterrupt as stop:  # in the run, or while its result was being saved
-                result = stop.result if isinstance(stop, Interrupted) else result
-                if result:
+                if result := stop.result if isinstance(stop, Interrupted) else result:
                     save(result)
+                    notify(f"Interrupted. The best so far is saved: {result!r}")
                 raise Interrupted(result) from None
+        best = self.keeper.folder_for(board).scoreboard().rows.get(board.digest)
+        return FilledBoard(result, best, improved and best is not None and best.empty == result.empty)
 
     def _start(self, board: sudoku.Board) -> tuple[sudoku.Board | None, bool]:
         """The board to resume from, and whether what comes of it is the strategy's own work."""
@@ -171,11 +152,13 @@ class Batch:
         return own and own.answer, True
 
 
-def _only_input(sources: Sources | None, suite: str | None, output: str | Path) -> Any:
+def _only_input(sources: Sources | None, suite: str | None, output: str | Path) -> InputFile:
     """The one file or testcase whose answers are to be written to `output`."""
     paths = [] if sources is None else each_source(sources)
     if len(paths) != 1 or not isinstance(path := paths[0], str | Path) or is_folder(path):
         raise InputError("an output file is for one input file: name exactly one, or leave the output to the store")
     require_writable(output, sparing=path)
-    # A file stays one even if it holds a single board, whose answer is then written in the file's own form.
-    return gather(path, suite).reported().items[0] if suite or is_case_name(path) else read_input(path)
+    if not (suite or is_case_name(path)):
+        return read_input(path)
+    (case,) = gather(path, suite).reported().items
+    return InputFile(problem_of(case), problem_of(case).read(case.name, case.as_input().encode()))

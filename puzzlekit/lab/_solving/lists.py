@@ -18,7 +18,7 @@ class FilledList:
     """A file's boards, each replaced by its answer once it has one. There may be a million, so the facts are arrays."""
 
     def __init__(self, file: InputFile) -> None:
-        self.file, self.answers = file, file.content.boards.copy()
+        self.file, self.answers = file, file.content.boards  # copied before it is changed
         self.tried, self.impossible, self.clashing = np.zeros((3, len(self.answers)), bool)
         self.seconds, self.methods = np.zeros(len(self.answers)), np.full(len(self.answers), "clues", object)
         self.errors: list[InputError] = []
@@ -26,7 +26,6 @@ class FilledList:
 
     def fill_at_once(self, seconds: float, threads: int) -> None:
         """Use `solve_all`. A board that has no completion is left to `fill_each`, which finds its best filling."""
-        self.answers = self.file.content.boards  # to make room
         try:
             found = sudoku.solve_all(self.answers, seconds=seconds, threads=threads)
         except Interrupted as stop:
@@ -39,9 +38,13 @@ class FilledList:
         """Fill the boards that have not been tried, one by one. One whose clues clash is reported and left alone."""
         left, alone = np.flatnonzero(~self.tried).tolist(), len(self.answers) == 1
 
+        if self.answers is self.file.content.boards:
+            self.answers = self.answers.copy()
+
         def save(best: sudoku.Result) -> None:
             self.answers[index] = best.board.cells
-            checkpoint and checkpoint()
+            if checkpoint:
+                checkpoint()
 
         with progress_bar(count(len(left), "board"), not alone) as bar:
             for done, index in enumerate(left):
@@ -64,16 +67,12 @@ class FilledList:
         if len(self.answers) == len(self.results) == 1:
             return printable(repr(self.results[0]))
         solved = int((self.tried & (empty_cells(self.answers) == 0)).sum())
-        counts = {"proved to have no completion": self.impossible, "left unchanged as their clues clash": self.clashing}
-        notes = "".join(f", {flags.sum():,} {what}," for what, flags in counts.items() if flags.any()).replace(
-            ",,", ","
-        )
-        headline = f"{self.file.content.origin}: {solved:,} of {len(self.answers):,} boards completed{notes}"
-        lines = [f"{headline} in {self.seconds.sum():.2f} s", *(f"  {result!r}" for result in self.results)]
+        counts = [f"{solved:,} of {len(self.answers):,} boards completed in {self.seconds.sum():.2f} s"]
+        counts += [f"{self.impossible.sum():,} proved to have no completion"] * bool(self.impossible.any())
+        counts += [f"{self.clashing.sum():,} left unchanged, as their clues clash"] * bool(self.clashing.any())
+        lines = [f"{self.file.content.origin}: {'; '.join(counts)}", *(f"  {result!r}" for result in self.results)]
         if others := int(self.tried.sum()) - solved - len(self.results):
-            lines.append(
-                f"  {'and ' * bool(self.results)}{others:,}{' more' * bool(self.results)} with cells left empty"
-            )
+            lines.append(f"  and {others:,} with cells left empty")
         return "\n".join(map(printable, lines))
 
     def _usable(self, index: int) -> Any:
@@ -98,5 +97,5 @@ class FilledList:
 def empty_cells(boards: Any) -> Any:
     """How many each board has, of an array of them or a list."""
     if isinstance(boards, np.ndarray):
-        return boards[0].size - np.count_nonzero(boards.reshape(len(boards), -1), axis=1)
+        return (boards.reshape(len(boards), -1) == 0).sum(axis=1, dtype=np.int32)
     return np.array([board.size - np.count_nonzero(board) for board in boards])
