@@ -13,6 +13,7 @@ from puzzlekit._cover._kernels.analysis import CAUSES, CONFLICTS, Analysis, lear
 from puzzlekit._cover._kernels.clauses import (
     HEADER,
     NO_CLAUSE,
+    SIZE,
     Clauses,
     is_crowded,
     new_clauses,
@@ -37,8 +38,9 @@ from puzzlekit._jit.compiler import inline, kernel
 GOING, COVERED, EXHAUSTED, RESTARTED = range(4)
 STEPS, COVERS, FLOOR, AT_COVER = range(4)  # the steps are those of the last call
 
-_DECAY = 0.99  # of activity, at each conflict
+_DECAY = 0.997  # of activity, at each conflict
 _BAN_WEIGHT = 0.3  # the activity that a ban earns in a conflict, where a placement earns 1
+_SHORT = 5  # literals: clauses below about this size earn alike
 _RESCALE = 1e15
 
 
@@ -87,7 +89,7 @@ def advance(search: Search, steps: int, restart: int, covers: int) -> int:
             reason = next_clause(clauses)
             level = max(learn(analysis, trail, clauses, conflict), counters[FLOOR])
             literal = signed(clauses.pool[reason])
-            _reward_causes(search)
+            _reward_causes(search, clauses.pool[reason - SIZE])
             go_back(trail, level)
         elif trail.sizes[LENGTH] < len(trail.literals):
             literal = signed(trail.phases[_most_active(search)])
@@ -102,11 +104,13 @@ def advance(search: Search, steps: int, restart: int, covers: int) -> int:
 
 
 @inline
-def _reward_causes(search: Search) -> None:
+def _reward_causes(search: Search, size: int) -> None:
+    """The shorter the clause that a conflict taught, the more its causes earn."""
     activity, bump = search.activity, search.bump[0] / _DECAY
+    reward = bump / (float(size) + _SHORT) ** 2
     for place in range(search.analysis.counts[CAUSES]):
         option = search.analysis.marked[place]
-        activity[option] += bump * (1.0 if search.trail.holds[placed(option)] else _BAN_WEIGHT)
+        activity[option] += reward * (1.0 if search.trail.holds[placed(option)] else _BAN_WEIGHT)
     if bump > _RESCALE:
         bump /= _RESCALE
         for option in range(len(activity)):

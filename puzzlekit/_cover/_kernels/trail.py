@@ -27,7 +27,8 @@ from puzzlekit._jit.compiler import inline, kernel
 
 SEATS = 4  # the needs of an option. One that has fewer repeats its last
 WIDEST_NEED = 64  # options: the bits of a word
-LENGTH, VISITED, LEVEL, WAITING = range(4)
+LENGTH, VISITED, LEVEL = range(3)  # of `literals`; how many of them had their watches visited; the decisions
+WAITING, FAILED = 3, 4  # the length of the agenda; the clause of a need that has no live option, or NO_CLAUSE
 
 _NO_NEED = -1
 
@@ -43,14 +44,14 @@ class Trail(NamedTuple):
     phases: Numbers  # [option]: its literal that held last, at first its placement
     starts: Numbers  # [level]: the place in `literals` of the decision that left it
     agenda: Numbers  # needs that have one live option or none
-    sizes: Numbers  # the LENGTH of `literals`, how many had their watches VISITED, the LEVEL, and the needs WAITING
+    sizes: Numbers
 
 
 def new_trail(options: int, needs: int) -> Trail:
     seats, need_clauses = np.empty((options, SEATS), np.uint32), np.empty(needs, np.uint32)
     live, holds = np.zeros(needs, np.uint64), np.zeros(2 * options, np.bool_)
     literals, levels, reasons, starts = np.zeros((4, options), np.uint32)
-    agenda, sizes = np.empty(needs + SEATS * options + 1, np.uint32), np.zeros(4, np.uint32)
+    agenda, sizes = np.empty(needs + SEATS * options + 1, np.uint32), np.zeros(5, np.uint32)
     phases = np.arange(0, 2 * options, 2, dtype=np.uint32)
     return Trail(seats, need_clauses, live, holds, literals, levels, reasons, phases, starts, agenda, sizes)
 
@@ -60,9 +61,11 @@ def seat_options(trail: Trail, clauses: Clauses, options: Numbers, counts: NDArr
     """Write the problem into a new trail and pool. `counts` says how many options each need has."""
     pool, clause = clauses.pool, option_clause(len(options))
     for need in range(len(counts)):
-        trail.need_clauses[need], pool[clause - SIZE], clause = clause, 0, clause + counts[need] + HEADER
-        trail.agenda[trail.sizes[WAITING]] = need
+        trail.need_clauses[need], pool[clause - SIZE], trail.agenda[trail.sizes[WAITING]] = clause, 0, need
         trail.sizes[WAITING] += counts[need] <= 1
+        if not counts[need]:
+            trail.sizes[FAILED] = clause
+        clause += counts[need] + HEADER
     for option in range(len(options)):
         pool[option_clause(option) - SIZE], pool[option_clause(option)], seat = 1, banned(option), 0
         for kind in range(SEATS):
@@ -114,6 +117,8 @@ def _unseat(trail: Trail, option: int, met: int, waiting: int) -> int:
         live = trail.live[need] = trail.live[need] & ~bit_of(seat)
         trail.agenda[np.uint64(waiting)] = need  # written either way, as a branch here could not be predicted
         waiting += (without_lowest(live) == 0) & (need != met)
+        if not live:
+            trail.sizes[FAILED] = trail.need_clauses[need]
     return waiting
 
 
@@ -123,11 +128,11 @@ def propagate(trail: Trail, clauses: Clauses) -> int:
     sizes, done = trail.sizes, 0
     while True:
         while done < sizes[WAITING]:
+            if sizes[FAILED] != NO_CLAUSE:
+                return signed(sizes[FAILED])
             need, done = trail.agenda[np.uint64(done)], done + 1
-            live, clause = trail.live[need], signed(trail.need_clauses[need])
-            if not live:
-                return clause
-            literal = clauses.pool[clause + lowest(live)]
+            clause = signed(trail.need_clauses[need])
+            literal = clauses.pool[clause + lowest(trail.live[need])]
             if not trail.holds[literal]:
                 assign(trail, clauses, signed(literal), clause)
         while done == sizes[WAITING]:
@@ -191,4 +196,5 @@ def go_back(trail: Trail, level: int) -> None:
         for kind in range(SEATS):
             seat = trail.seats[option_of(literal), kind]
             trail.live[need_of(seat)] |= bit_of(seat)
-    trail.sizes[LENGTH], trail.sizes[VISITED], trail.sizes[LEVEL], trail.sizes[WAITING] = start, start, level, 0
+    trail.sizes[LENGTH], trail.sizes[VISITED], trail.sizes[LEVEL] = start, start, level
+    trail.sizes[WAITING], trail.sizes[FAILED] = 0, NO_CLAUSE
