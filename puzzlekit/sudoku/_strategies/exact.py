@@ -16,7 +16,7 @@ from puzzlekit.sudoku._strategies.propagate import deduce
 _MOST_EMPTY = 3000  # cells; on larger boards learning settles only what propagation and annealing do
 _FEW_OPTIONS = 2300  # hard 25×25 puzzles have up to 2,100, and boards that annealing completes sooner have more
 _SOME_OPTIONS, _LOW_DEGREE, _SMALL_SIDE = 3000, 5.5, 25
-_SHORT = 1.0  # seconds. Below this, the share that is left to annealing shows in its result
+_SHORT = 0.3  # seconds. Below this, the share that is left to annealing shows in its result
 
 
 def settle(clues: Cells, rng: np.random.Generator, budget: Budget) -> Generator[Report, None, bool]:
