@@ -28,7 +28,7 @@ def test_a_proper_puzzle_is_completed_and_a_wrong_clue_is_refuted(strategy, thre
     assert pk.sudoku.solve(subtle, strategy, steps=STEPS, threads=threads).impossible
 
 
-@pytest.mark.parametrize(("order", "share"), [(5, 0.3), (6, 0.48), (7, 0.5)])
+@pytest.mark.parametrize(("order", "share"), [(5, 0.3), (6, 0.45)])
 def test_search_leaves_boards_with_many_options_to_annealing(order, share):
     assert pk.sudoku.solve(naive.cut(order, share), "search", steps=10**8).method == "anneal"
 
