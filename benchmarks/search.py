@@ -1,7 +1,8 @@
-"""`search` against the C++ yardstick and the peers, on boards of your own or on generated ones without a pattern.
+"""`search` against the C++ yardstick, on fresh boards without a pattern, or on boards of your own.
 
-Run `python benchmarks/search.py --help` in a checkout. It needs a C++ compiler, and the `peers` extra for the peers.
-Runs are saved in `results/` as they end, so a second call does only what is missing.
+Run `python benchmarks/search.py --help` in a checkout, on a quiet machine. It needs a C++ compiler. With no arguments
+it measures three rows, in about five minutes, and its exit status is 1 if it misses a floor. Boards of your own are
+also given to the peers, if that extra is installed, and those runs are saved in `results/` as they end.
 """
 
 import argparse
@@ -20,6 +21,10 @@ import puzzlekit as pk
 from benchmarks.report import show, verdict
 
 YARDSTICK = Path(__file__).with_name("yardstick")
+FRESH = 1000  # the first seed of the boards; the schedule was fitted on seeds below it
+LARGE = [(11, 0.52), (11, 0.62), (12, 0.57), (14, 0.52), (14, 0.62), (16, 0.57), (18, 0.52), (18, 0.62)]
+DENSE = [(8, 0.59), (9, 0.62)]
+HALF = [(6, 0.5), (7, 0.5), (8, 0.5), (9, 0.5)]  # like the boards of AllDiff-LS, which have no pattern either
 HARD = [(12, 0.48), (12, 0.68), (16, 0.5), (20, 0.56)]  # order and share of clues
 OTHERS = [(5, 0.45), (6, 0.5), (7, 0.5), (7, 0.55), (8, 0.5), (8, 0.6), (9, 0.4), (9, 0.62), (12, 0.3), (16, 0.74)]
 
@@ -37,6 +42,57 @@ def boards_of(paths: list[Path]) -> list[pk.sudoku.Board]:
 
 def generated(shapes: list[tuple[int, float]], seed: int) -> list[pk.sudoku.Board]:
     return [pk.sudoku.generate(order, share, seed=seed, scrambled=True) for order, share in shapes]
+
+
+def fresh_runs(
+    shapes: list[tuple[int, float]], count: int, seconds: float, settings: argparse.Namespace, *, rival: bool = True
+) -> pd.DataFrame:
+    """The empty cells on `count` boards of each shape. Ours and the yardstick take turns, on one thread."""
+    strategies = {"ours": settings.strategy} | ({"yardstick": yardstick()} if rival else {})
+    rows = {}
+    for order, share in shapes:
+        for seed in range(settings.fresh, settings.fresh + count * settings.repeats):
+            board = pk.sudoku.generate(order, share, seed=seed, scrambled=True)
+            rows[f"order {order}, {share:.0%}", seed] = {
+                name: pk.sudoku.solve(board, strategy, seconds=seconds, seed=seed, progress=False).empty
+                for name, strategy in strategies.items()
+            }
+    return pd.DataFrame(rows).T.rename_axis(["family", "seed"])
+
+
+def large_row(settings: argparse.Namespace) -> dict[str, bool]:
+    runs = fresh_runs(LARGE, 1, 4, settings)
+    runs["ratio"] = (runs["ours"] + 1) / (runs["yardstick"] + 1)
+    ratio = np.exp(np.log(runs["ratio"]).mean())
+    show(f"Empty cells after 4 s. The geometric mean of the ratios is {ratio:.3f}", runs)
+    return {
+        "floor: at most 0.75 of the yardstick's empty cells at orders 11 to 18": ratio <= 0.75,
+        "target: at most 0.5 of them": ratio <= 0.5,
+    }
+
+
+def dense_row(settings: argparse.Namespace) -> dict[str, bool]:
+    runs = fresh_runs(DENSE, 6, 3, settings)
+    show("Empty cells after 3 s", runs)
+    means = runs.groupby("family").mean()
+    show("Their means", means)
+    return {
+        f"floor: no more empty cells than the yardstick at {family} clues": ours <= theirs
+        for family, (ours, theirs) in means.iterrows()
+    }
+
+
+def half_row(settings: argparse.Namespace) -> dict[str, bool]:
+    runs = fresh_runs(HALF, 5, 10, settings, rival=False)["ours"]
+    completed = 20 * (runs == 0).mean()
+    show(f"Empty cells after 10 s. Of every 20 boards, {completed:g} are completed", runs.unstack())
+    return {
+        "floor: 11 of 20 boards of sides 36 to 81 with 50% clues completed": completed >= 11,
+        "target: 14 of them": completed >= 14,
+    }
+
+
+ROWS = {"large": large_row, "dense": dense_row, "half": half_row}
 
 
 def race(boards: list[pk.sudoku.Board], settings: argparse.Namespace, *, two_threads: bool) -> pd.DataFrame:
@@ -80,16 +136,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("others", nargs="*", type=Path, help="files or folders of boards to complete")
     parser.add_argument("--hard", nargs="+", type=Path, default=[], help="boards on which empty cells are compared")
-    parser.add_argument("--fresh", type=int, default=0, help="the seed of the boards made when none are given")
-    parser.add_argument("--strategy", default="search", help="ours, with any options, as in anneal:tilt=2")
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="when no boards are given")
+    parser.add_argument("--repeats", type=int, default=1, help="times as many boards for each row")
+    parser.add_argument("--fresh", type=int, default=FRESH, help="the first seed of the boards that are made")
+    parser.add_argument("--strategy", default="search", help="ours, with any parameters, as in anneal:tilt=2")
+    parser.add_argument("--seconds", type=float, default=10, help="for boards of your own")
+    parser.add_argument("--seeds", type=int, default=3, help="for boards of your own")
     parser.add_argument("--no-peers", dest="peers", action="store_false")
-    parser.add_argument("--quick", action="store_true", help="3 s, 2 seeds and no peers: about three minutes")
+    parser.add_argument("--quick", action="store_true", help="3 s, 2 seeds, no peers, and boards of many kinds")
     settings = parser.parse_args()
     if settings.quick:
         settings.seconds, settings.seeds, settings.peers = 3, 2, False
     hard, others = boards_of(settings.hard), boards_of(settings.others)
+    if not (hard or others or settings.quick):
+        goals = {goal: met for row in settings.rows for goal, met in ROWS[row](settings).items()}
+        verdict(goals)
+        return int(not all(met for goal, met in goals.items() if goal.startswith("floor")))
     if not hard and not others:
         hard, others = generated(HARD, settings.fresh), generated(OTHERS, settings.fresh)
     others = [board for board in others if board not in hard]

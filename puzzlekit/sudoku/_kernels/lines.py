@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 Made = TypeVar("Made")
 Making: TypeAlias = Generator[None, None, Made]  # it pauses after each slice, and returns what it has made
 
-_SLICE = 25_000  # cells
+_SLICE = 15_000  # cells
 
 
 def by_lines(side: int, work: Callable[..., object], *arguments: object) -> Making[None]:

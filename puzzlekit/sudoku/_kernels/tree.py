@@ -39,7 +39,7 @@ def make_tree(cells: Cells, rng: np.random.Generator) -> Making[Tree]:
 
 
 def steps_per_slice(side: int) -> int:
-    return 200_000 // side
+    return 200_000 // side // (1 + side // 400)  # a step reads whole lines, and large tables are slow
 
 
 @kernel

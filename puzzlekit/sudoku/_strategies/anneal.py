@@ -1,5 +1,6 @@
 """Annealing over valid boards."""
 
+import sys
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
@@ -18,14 +19,15 @@ from puzzlekit.sudoku._kernels.options import count_options, options_per_cell
 from puzzlekit.sudoku._kernels.packing import CELL, Packing, copy_packing, make_packing
 from puzzlekit.sudoku._kernels.walk import WEIGHT_SCALE, Walker, Weights, new_walker, walk
 from puzzlekit.sudoku._strategies.greedy import fill_greedily
-from puzzlekit.sudoku._strategies.schedule import Schedule, fit_schedule
+from puzzlekit.sudoku._strategies.schedule import COLD, Schedule, fit_schedule
 from puzzlekit.sudoku._strategies.sinkhorn import fit_factors
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
 
 _SLICE = 150_000  # steps, up to order 16; wider bitsets get fewer
+_FIRST_SLICE = 15_000  # slices grow from this, so that a short budget has enough of them
 _SLICES_APART = 4
 _MERGING_HEAT = 1.3  # merging undoes a share of the moves uphill, and so cools
-_FIRST_STEPS = 30  # for each cell that greedy filling leaves. By then, a short pause hardly shows in the result
+_FIRST_STEPS = 20  # for each cell that greedy filling leaves. By then, a short pause hardly shows in the result
 
 
 def anneal(
@@ -57,14 +59,7 @@ def first_filling(
     packing = yield from fill_greedily(clues if start is None else start, rng, budget)
     fixed = yield from make_packing(clues)
     walker = new_walker(packing, fixed, np.zeros(fixed.holder.shape, np.int8), rng)
-    left = _FIRST_STEPS * int(packing.unmet_count[CELL])
-    for steps in budget.slices(_slice(walker)):
-        report, made = _walk(walker, min(steps, left), 0.0)
-        budget.refund(steps - made)
-        yield report
-        left -= steps
-        if left <= 0:
-            break
+    yield from _cool(walker, COLD, budget, _FIRST_STEPS * int(packing.unmet_count[CELL]))
     return packing, fixed
 
 
@@ -78,7 +73,7 @@ def improve(
     fitted = fit_schedule(len(fixed.cells), degree)
     schedule = replace(fitted, heat=heat * fitted.heat, **given)  # type: ignore[arg-type]
     weights = yield from _fit_weights(fixed, schedule, budget.part(0.1))
-    walkers = []
+    walkers: list[Walker] = []
     for own in thread_rngs(fixed.cells, rng, budget):
         board = (yield from make_packing(packing.cells)) if walkers else packing
         walkers.append(new_walker(board, fixed, weights, own))
@@ -102,24 +97,16 @@ def _fit_weights(fixed: Packing, schedule: Schedule, budget: Budget) -> Making[W
     return weights
 
 
-def _slice(walker: Walker) -> int:
-    return _SLICE * 4 // max(4, len(walker.width))
-
-
-def _walk(walker: Walker, steps: int, uphill: float) -> tuple[Report, int]:
-    before = walker.fewest[0]
-    made = walk(walker, steps, uphill)
-    return Found(walker.best, "anneal") if walker.fewest[0] < before else None, made
-
-
-def _cool(walker: Walker, schedule: Schedule, budget: Budget) -> Reports:
-    for steps in budget.slices(_slice(walker)):
-        heat = schedule.heat_at(budget.spent)
-        report, made = _walk(walker, steps, schedule.uphill(heat))
+def _cool(walker: Walker, schedule: Schedule, budget: Budget, most_steps: int = sys.maxsize) -> Reports:
+    done = 0
+    for steps in budget.slices(_SLICE * 4 // max(4, len(walker.width))):
+        heat, before = schedule.heat_at(budget.spent), walker.fewest[0]
+        made = walk(walker, min(steps, _FIRST_SLICE + done // 16, most_steps - done), schedule.uphill(heat))
         budget.refund(steps - made)
         budget.record(heat=heat)
-        yield report
-        if not walker.fewest[0]:
+        yield Found(walker.best, "anneal") if walker.fewest[0] < before else None
+        done += made
+        if done == most_steps or not walker.fewest[0]:
             return
 
 

@@ -11,7 +11,7 @@ from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.fill import fill
 from puzzlekit.sudoku._kernels.packing import CELL, Packing, make_packing
 
-_SLICE = 20_000
+_SLICE = 3000  # cells, and more on a large board, whose reports take longer
 
 
 def greedy(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells | None = None) -> Reports:
@@ -22,7 +22,7 @@ def greedy(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells 
 def fill_greedily(cells: Cells, rng: np.random.Generator, budget: Budget) -> Generator[Report, None, Packing]:
     packing = yield from make_packing(cells)
     waiting, random = packing.unmet[CELL, : packing.unmet_count[CELL]].copy(), new_random(rng)
-    for steps in budget.slices(_SLICE):
+    for steps in budget.slices(_SLICE + cells.size // 64):
         made = min(steps, len(waiting))
         budget.refund(steps - made)
         fill(packing, waiting, made, random)

@@ -34,7 +34,7 @@ def min_conflicts(
     A cell rests for `tabu` moves after it has changed. A step is one need.
     """
     fixed = yield from make_packing(clues)
-    size = round(_OPTIONS_PER_SLICE / (4 + options_per_cell(fixed)))
+    size = round(_OPTIONS_PER_SLICE / (4 + options_per_cell(fixed)) / (1 + len(clues) / 400))  # large tables are slow
 
     def repair_and_erase(rng: np.random.Generator) -> Reports:
         repair, fewest = (yield from make_repair(fixed, clues if start is None else start, rng, memory)), np.inf

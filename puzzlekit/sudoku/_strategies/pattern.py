@@ -6,8 +6,8 @@ kept modulo the side, since the order of every element divides that of the group
 """
 
 import math
-from collections.abc import Generator, Iterator
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.reports import Found, Report, Reports
 from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._kernels.lines import Making
 
 Matrix = NDArray[np.int64]
 
@@ -42,34 +43,36 @@ def pattern(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
 
     A step is one pass over a sample of the clues, or one band of a table.
     """
-    yield from step_through(recover(clues, rng), budget, 1)
+    yield from follow(find_group(clues, rng), clues, budget, 1)
 
 
-def step_through(recovery: Iterator[Report], budget: Budget, share: float) -> Reports:
-    """Go on with a `recovery`, for this share of what is left of the budget."""
+def follow(finding: Making[Group | None], clues: Cells, budget: Budget, share: float) -> Reports:
+    """Go on `finding` a group, for this share of what is left of the budget. Its table may take all the rest."""
+    group = None
     for _ in budget.part(share).slices(1):
         try:
-            yield next(recovery)
-        except StopIteration:
+            yield next(finding)
+        except StopIteration as end:
             budget.refund(1)
-            return
+            group = end.value
+            break
+    tables = (_write_table(candidate, clues) for candidate in _candidates(group, len(clues))) if group else ()
+    for report, _ in zip(chain.from_iterable(tables), budget.slices(1), strict=False):
+        yield report
 
 
-def recover(clues: Cells, rng: np.random.Generator) -> Iterator[Report]:
-    side, count = len(clues), int(np.count_nonzero(clues))
+def find_group(clues: Cells, rng: np.random.Generator) -> Making[Group | None]:
+    """Labels that satisfy a sample of the clues. The first sample is small, so that failing is cheap."""
+    side, count, group = len(clues), int(np.count_nonzero(clues)), None
     if not count:
-        yield Found(_plain_table(side), "pattern")
-        return
+        return _plain_group(side)
     for wanted in sorted({min(count, _SAMPLE * side), min(count, _LARGEST_SAMPLE)}):
         triples = _sample(clues, wanted / count, rng)
         labels = yield from _spread_labels(triples, side)
-        if labels is None:
-            continue
-        group = _satisfy(Group(labels, np.full(labels.shape[1], side)), triples)
-        if group.size < side:  # more clues could only make it smaller
-            return
-        for candidate in _candidates(group, side):
-            yield from _write_table(candidate, clues)
+        group = None if labels is None else _satisfy(Group(labels, np.full(labels.shape[1], side)), triples)
+        if group and group.size <= side:  # more clues could only make it smaller
+            break
+    return group
 
 
 def _sample(clues: Cells, share: float, rng: np.random.Generator) -> Matrix:
@@ -82,13 +85,13 @@ def _sample(clues: Cells, share: float, rng: np.random.Generator) -> Matrix:
     return triples[rng.permutation(len(triples))]
 
 
-def _plain_table(side: int) -> Cells:
-    order, lines = math.isqrt(side), np.arange(side, dtype=np.int16)
+def _plain_group(side: int) -> Group:
+    order, lines = math.isqrt(side), np.arange(side)
     shifts = lines % order * order + lines // order
-    return np.asarray(np.add.outer(shifts, lines) % side + 1, np.int16)
+    return Group(np.concatenate([shifts, lines, lines])[:, None], np.array([side]))
 
 
-def _spread_labels(triples: Matrix, side: int) -> Generator[None, None, Matrix | None]:
+def _spread_labels(triples: Matrix, side: int) -> Making[Matrix | None]:
     """Two labels of a clue give its third. When no clue has two, one more label becomes a generator."""
     labels, known, generators = np.zeros((3 * side, _MOST_GENERATORS), np.int64), np.zeros(3 * side, bool), 0
     known[triples[:1]] = True

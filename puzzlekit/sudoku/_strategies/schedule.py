@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_FINAL_HEAT = 0.05
+_FINAL_HEAT = 0.06
 _SMALL = 81  # the largest side at which a board of the hard band is sometimes completed
 _DENSE = 7.3  # below this degree a board has few completions, and a warm walk can fall into one
 
@@ -31,15 +31,19 @@ class Schedule:
         return float(heat * self.degree**-1.3)
 
 
+COLD = Schedule(degree=1, heat=0, hold=0, bias=0, tilt=0, merging=False)
+
+
 def fit_schedule(side: int, degree: float) -> Schedule:
     """Start at the melting point, above which empty cells multiply and well below which they hardly move.
 
-    A small board is held there, where it has the best chance of being completed. A large one will not be completed,
-    and ends fuller if it cools all along.
+    A small board with options to spare is held there, where it has the best chance of being completed. Any other
+    ends fuller if it cools all along. A dense one is first held well above, for its chance of falling into place.
     """
-    melting_point = 0.27 + 0.58 * (64 / side) ** 2.3
-    hold = float(np.clip(1.5 - side / 140, 0, 0.9))
+    melting_point = 0.3 + 0.55 * (64 / side) ** 2.3
     if degree < _DENSE:
-        return Schedule(degree, melting_point + 0.8, max(hold, 0.6), bias=1.1, tilt=0, merging=False)
-    tilt = float(np.clip((degree - 8) / 5, 0, 4))
-    return Schedule(degree, melting_point, hold, bias=0.7, tilt=tilt, merging=side > _SMALL)
+        hold = float(np.interp(side, (36, 64), (0.9, 0.35)))
+        return Schedule(degree, melting_point + 0.8, hold, bias=1.0, tilt=0, merging=False)
+    hold = float(np.interp(side, (81, 210), (0.9, 0)) * np.interp(degree / side, (0.08, 0.15), (0, 1)))
+    tilt = float(np.interp(degree, (8, 28), (0, 4)))
+    return Schedule(degree, melting_point, hold, bias=0.85, tilt=tilt, merging=side > _SMALL)

@@ -13,7 +13,7 @@ from puzzlekit.sudoku._kernels.packing import make_packing
 from puzzlekit.sudoku._kernels.walk import impose
 from puzzlekit.sudoku._strategies.anneal import first_filling, improve
 from puzzlekit.sudoku._strategies.exact import settle
-from puzzlekit.sudoku._strategies.pattern import recover, step_through
+from puzzlekit.sudoku._strategies.pattern import find_group, follow
 from puzzlekit.sudoku._strategies.propagate import deduce
 
 _TINY = 16  # up to this side, a board is settled sooner than a filling or the pattern is found
@@ -26,10 +26,13 @@ def search(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells 
 
 
 def auto(clues: Cells, rng: np.random.Generator, budget: Budget, start: Cells | None = None) -> Reports:
-    """Try the pattern, and search. If the pattern takes more than a moment, the rest of it waits for a filling."""
-    recovery = recover(clues, rng) if len(clues) > _TINY else iter(())
-    yield from step_through(recovery, budget, 0.01)
-    yield from _chain(clues, rng, budget, start, step_through(recovery, budget, 0.2))
+    """Try the pattern, and search. If finding it takes more than a moment, the rest of that waits for a filling."""
+    if len(clues) <= _TINY:
+        yield from search(clues, rng, budget, start)
+        return
+    finding = find_group(clues, rng)
+    yield from follow(finding, clues, budget, 0.02)
+    yield from _chain(clues, rng, budget, start, follow(finding, clues, budget, 0.2))
 
 
 def _chain(

@@ -8,7 +8,7 @@ from puzzlekit.sudoku._kernels.odds import Factors, add_odds
 from puzzlekit.sudoku._kernels.packing import CELL, Packing
 
 _MOST_ROUNDS = 60
-_SLICE = 500_000  # options visited
+_SLICE = 250_000  # options visited
 _VISITS_PER_STEP = 10  # which take about as long as one step of annealing
 _DAMPING = 0.4  # four factors correct each option's odds at once, so anything from a half up would oscillate
 _LIMIT = 1e5  # where there is no completion, factors would grow for ever

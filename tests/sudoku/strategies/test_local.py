@@ -9,9 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
-from puzzlekit.sudoku._kernels import merge, repair
+from puzzlekit._core.budget import meter_of
+from puzzlekit.sudoku._kernels import lines, merge, repair
 from puzzlekit.sudoku._kernels.packing import new_packing
 from puzzlekit.sudoku._strategies import threads
+from puzzlekit.sudoku._strategies.anneal import anneal
+from puzzlekit.sudoku._strategies.min_conflicts import min_conflicts
+from puzzlekit.sudoku._strategies.restarts import restarts
 from puzzlekit.sudoku._strategies.schedule import fit_schedule
 from tests.sudoku import naive
 
@@ -60,6 +64,42 @@ def test_search_completes_small_sparse_and_dense_boards(order, share):
     assert pk.sudoku.solve(naive.cut(order, share), "search", steps=10**8).solved
 
 
+@pytest.mark.parametrize("strategy", ["greedy", "propagate", "restarts", "min-conflicts", "anneal"])
+def test_a_run_reports_the_steps_that_it_made(strategy):
+    cells = naive.cut(4, 0.8)
+    result = pk.sudoku.solve(cells, strategy, steps=10**8)
+    assert 0 < result.steps < 2000
+    if strategy == "greedy":
+        assert result.steps == np.sum(cells == 0)
+
+
+@pytest.mark.parametrize(("strategy", "name"), [(anneal, "heat"), (restarts, "restarts"), (min_conflicts, "conflicts")])
+def test_a_strategy_records_its_own_numbers(strategy, name):
+    budget = pk.sudoku.Budget(steps=200_000)
+    for _ in strategy(naive.cut(7, 0.55), np.random.default_rng(0), budget):
+        pass
+    assert len({row[name] for row in meter_of(budget).records.rows()}) > 1
+
+
+@pytest.mark.parametrize("strategy", ["propagate", "restarts", "min-conflicts", "search"])
+def test_setting_up_in_slices_fills_as_well(strategy, monkeypatch):
+    cells = naive.cut(9, 0.62)
+    monkeypatch.setattr(lines, "_SLICE", 10**6)
+    whole = pk.sudoku.solve(cells, strategy, steps=100_000)
+    monkeypatch.setattr(lines, "_SLICE", 500)
+    sliced = pk.sudoku.solve(cells, strategy, steps=100_000)
+    naive.require_valid_answer(cells, sliced.board)
+    assert sliced.empty == pytest.approx(whole.empty, rel=0.25)
+
+
+@pytest.mark.parametrize("steps", [3000, 20_000, 50_000, 500_000])
+@pytest.mark.parametrize("chain", ["search", "auto"])
+def test_the_chains_do_not_lag_the_simple_strategies(chain, steps):
+    cells = naive.cut(12, 0.55)
+    empty = [pk.sudoku.solve(cells, strategy, steps=steps).empty for strategy in (chain, "greedy", "anneal")]
+    assert empty[0] <= 1.3 * min(empty[1:])
+
+
 def test_the_widest_bitsets():
     cells = naive.cut(33, 0.97, scrambled=False)
     assert pk.sudoku.solve(cells, "anneal", steps=10**7).solved
@@ -83,8 +123,9 @@ def test_a_start_is_built_upon(strategy):
 
 @given(naive.small_boards, st.integers(0, 3000), naive.seeds)
 def test_repair_keeps_its_books(clues, steps, seed):
-    state = repair.new_repair(new_packing(clues), clues, np.random.default_rng(seed), memory=7)
-    unmet = repair.mend(state, steps, 0.5, 2)
+    state = lines.finish(repair.make_repair(new_packing(clues), clues, np.random.default_rng(seed), memory=7))
+    made, unmet = repair.mend(state, steps, 0.5, 2), state.counters[repair.UNMET]
+    assert made == steps or not unmet
     holders = Counter(need for option in naive.placed(state.cells) for need in naive.needs(option, len(clues)))
     needs = [need for need in np.ndindex(state.holders.shape) if need[0]]
     assert all(state.holders[need] == holders[need] for need in needs)
@@ -95,7 +136,7 @@ def test_repair_keeps_its_books(clues, steps, seed):
 
 @given(st.integers(1, 40), st.floats(1, 1000))
 def test_a_schedule_only_cools(order, degree):
-    rates = [fit_schedule(order * order, degree).uphill(spent) for spent in np.linspace(0, 1, 21)]
+    rates = [fit_schedule(order * order, degree).heat_at(spent) for spent in np.linspace(0, 1, 21)]
     assert rates == sorted(rates, reverse=True)
     assert 0 < rates[-1] < rates[0]
 

@@ -5,7 +5,7 @@ from hypothesis import given
 
 from puzzlekit._jit.luby import luby
 from puzzlekit.sudoku import Budget, kernels
-from puzzlekit.sudoku._kernels import options, walk
+from puzzlekit.sudoku._kernels import lines, options, walk
 from puzzlekit.sudoku._kernels.cover import cover_of
 from puzzlekit.sudoku._kernels.packing import NONE, Need, new_packing
 from puzzlekit.sudoku._strategies.sinkhorn import fit_factors
@@ -83,11 +83,8 @@ def test_the_cover_lists_each_free_option_under_its_four_needs(cells):
 def test_fitted_odds_add_up_to_about_one_for_every_need():
     cells = naive.cut(5, 0.35)
     packing = new_packing(cells)
-    fitting = fit_factors(packing, options.options_per_cell(packing), Budget(steps=10**9))
-    with pytest.raises(StopIteration) as ended:
-        while True:
-            next(fitting)
-    factors = ended.value.value
+    degree = options.options_per_cell(packing)
+    factors = lines.finish(fit_factors(packing, degree, Budget(steps=10**9))) / degree**0.25
     groups = naive.by_need(naive.free(cells), 25).values()
     totals = [sum(np.prod([factors[need] for need in naive.needs(one, 25)]) for one in group) for group in groups]
     assert np.abs(np.subtract(totals, 1)).mean() < 0.01
@@ -109,8 +106,8 @@ def members_by_evictions(walker, kind, first, second):
 def test_the_walk_counts_evictions_exactly(order):
     clues, rng = naive.cut(order, 0.3), np.random.default_rng(0)
     fixed = new_packing(clues)
-    walker = walk.new_walker(fixed, None, np.ones(fixed.holder.shape, np.float32), rng)
-    walk.walk(walker, clues.size // 2, 0.1, clues.size)
+    walker = walk.new_walker(new_packing(clues), fixed, np.zeros(fixed.holder.shape, np.int8), rng)
+    walk.walk(walker, clues.size // 2, 0.1)
     cells, side = walker.packing.cells, len(clues)
     allowed, holders = naive.by_need(naive.free(clues), side), naive.by_need(naive.placed(cells), side)
     needs = [need for need in sorted(naive.unmet(cells)) if need[0] < 3]
@@ -121,6 +118,39 @@ def test_the_walk_counts_evictions_exactly(order):
             evicted = set().union(*(holders[other] for other in naive.needs(option, side)))
             expected[len(evicted)].append(option[2 - need[0]])
         assert members_by_evictions(walker, *need) == expected[:3]
+
+
+@pytest.mark.parametrize(("order", "share"), [(4, 0.4), (9, 0.55)])
+def test_the_walk_keeps_its_books(order, share):
+    clues, rng = naive.cut(order, share), np.random.default_rng(0)
+    fixed = new_packing(clues)
+    walker = walk.new_walker(new_packing(clues), fixed, rng.integers(-9, 9, fixed.holder.shape, np.int8), rng)
+    for uphill in (0.0, 0.3, 0.01):
+        walk.walk(walker, 20_001, uphill)
+        packing, rebuilt = walker.packing, new_packing(walker.packing.cells)
+        naive.require_valid_answer(clues, packing.cells)
+        assert np.array_equal(packing.masks, rebuilt.masks)
+        assert np.array_equal(packing.holder.clip(-1), rebuilt.holder.clip(-1))
+        for kind, count in enumerate(rebuilt.unmet_count):
+            first, second = np.divmod(packing.unmet[kind, : packing.unmet_count[kind]], 1 << 16)
+            assert np.array_equal(~packing.holder[kind, first, second], np.arange(count))
+        assert walker.fewest[0] == np.sum(walker.best == 0) <= np.sum(packing.cells == 0)
+
+
+def test_the_walk_leaves_the_light_needs_unmet():
+    clues = naive.cut(9, 0.5)
+    fixed = new_packing(clues)
+    weights = np.zeros(fixed.holder.shape, np.int8)
+    weights[0, :40] = 3 * walk.WEIGHT_SCALE
+    walker = walk.new_walker(new_packing(clues), fixed, weights, np.random.default_rng(0))
+    assert walk.walk(walker, 300_000, 0.01) == 300_000
+    assert 2 * np.sum(walker.best[:40] == 0) < np.sum(walker.best[40:] == 0)
+
+
+def test_the_degree_of_a_large_board_is_sampled_well():
+    packing = new_packing(naive.cut(16, 0.5))
+    exact = options.count_options(packing) / packing.unmet_count[0]
+    assert options.options_per_cell(packing) == pytest.approx(exact, rel=0.02)
 
 
 def test_luby_sequence():

@@ -35,6 +35,16 @@ def test_a_chessboard_of_boxes_leaves_an_offset_to_try(order):
     assert pk.sudoku.solve(naive.cut(order, 1, scrambled=False) * boxes, "pattern", steps=10**6).solved
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_clue_outside_the_sample_can_rule_the_table_out(seed):
+    full = naive.cut(16, 1, scrambled=False)
+    cells = full.copy()
+    cells[:16][cells[:16] == full[0, 0]] = 0
+    cells[cells[:, 1] == full[0, 0], 1] = 0
+    cells[0, 1] = full[0, 0]
+    assert np.array_equal(pk.sudoku.solve(cells, "pattern", steps=10**6, seed=seed).board, cells)
+
+
 def test_auto_says_which_method_worked():
     boards = naive.cut(3, 0.3), naive.cut(9, 0.5, scrambled=False), naive.cut(9, 0.85), naive.cut(9, 0.2)
     methods = [pk.sudoku.solve(board, steps=10**8).method for board in boards]
