@@ -45,7 +45,7 @@ Weights = NDArray[np.int8]  # [kind, first, second]: logarithms, times WEIGHT_SC
 
 WEIGHT_SCALE = 16
 _BATCH = 64
-_MOST_UPHILL = 4  # options that evict two, beyond which a need is no likelier to take one
+_MOST_UPHILL = 4  # options that evict two, beyond which a need is no likelier to take one: few steps must count them
 _FIRST, _SECOND, _MEMBER, _IS_UPHILL = range(4)
 # Metropolis' rule: a swap is made unless it loses more weight than one of these, drawn at random.
 _ALLOWANCES = np.round(-WEIGHT_SCALE * np.log((np.arange(256) + 0.5) / 256)).astype(np.int8)
@@ -91,7 +91,7 @@ def walk(walker: Walker, steps: int, uphill: float) -> int:
     made, kind, next_copy = 0, CELL, 0
     while made < steps and empty_cells(packing):
         needs = min(_BATCH, steps - made, 1 + empty_cells(packing) // 2)
-        moves = _find_moves(walker, kind, needs, int(2**32 * _MOST_UPHILL * uphill))
+        moves = _find_moves(walker, kind, needs, int(2**32 * uphill))
         for move in range(moves):
             choices = load(walker.choices, move, walker.width)
             walker.moves[np.uint64(move), _MEMBER] = nth(choices, below(walker.random, size(choices)))
@@ -110,17 +110,18 @@ def walk(walker: Walker, steps: int, uphill: float) -> int:
 def _find_moves(walker: Walker, kind: int, needs: int, chance: int) -> int:
     """Draw so many unmet needs, and list those that can move. Returns how many.
 
-    A need moves for free if it can, else by evicting one. If it is stuck, it has a `chance` in 2³² of evicting two.
+    A need moves for free if it can, else by evicting one. If it is stuck, it evicts two with a `chance` in 2³² for
+    each such option.
     """
     packing, moves, empty = walker.packing, 0, empty_cells(walker.packing)
     for _ in range(needs):
         luck = np.int64(random_word(walker.random) >> np.uint64(1))  # one word is enough for both draws
         need = unmet_need(packing, kind, (luck >> 32) * empty >> 31)
         free, choices, two = _options_by_evictions(walker, need)
-        is_uphill = False
+        is_uphill, luck = False, luck & 0xFFFFFFFF
         if not is_empty(free):
             choices = free
-        elif luck & 0xFFFFFFFF < chance and is_empty(choices) and below(walker.random, _MOST_UPHILL) < size(two):
+        elif luck < chance * _MOST_UPHILL and is_empty(choices) and luck < chance * size(two):
             choices, is_uphill = two, True
         at = np.uint64(moves)
         walker.moves[at, _FIRST], walker.moves[at, _SECOND] = need.first, need.second

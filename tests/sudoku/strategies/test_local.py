@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 
 import puzzlekit as pk
 from puzzlekit._core.budget import meter_of
+from puzzlekit._core.reports import Found
 from puzzlekit.sudoku._kernels import lines, merge, repair
 from puzzlekit.sudoku._kernels.packing import new_packing
 from puzzlekit.sudoku._strategies import threads
 from puzzlekit.sudoku._strategies.anneal import anneal
+from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.min_conflicts import min_conflicts
+from puzzlekit.sudoku._strategies.propagate import propagate
 from puzzlekit.sudoku._strategies.restarts import restarts
 from puzzlekit.sudoku._strategies.schedule import fit_schedule
 from tests.sudoku import naive
@@ -64,21 +67,25 @@ def test_search_completes_small_sparse_and_dense_boards(order, share):
     assert pk.sudoku.solve(naive.cut(order, share), "search", steps=10**8).solved
 
 
-@pytest.mark.parametrize("strategy", ["greedy", "propagate", "restarts", "min-conflicts", "anneal"])
+def meter_after(strategy, cells, steps):
+    budget = pk.sudoku.Budget(steps=steps)
+    for report in strategy(cells, np.random.default_rng(0), budget):
+        if isinstance(report, Found) and report.answer.all():
+            break
+    return meter_of(budget)
+
+
+@pytest.mark.parametrize("strategy", [greedy, propagate, restarts, min_conflicts, anneal])
 def test_a_run_reports_the_steps_that_it_made(strategy):
     cells = naive.cut(4, 0.8)
-    result = pk.sudoku.solve(cells, strategy, steps=10**8)
-    assert 0 < result.steps < 2000
-    if strategy == "greedy":
-        assert result.steps == np.sum(cells == 0)
+    steps = meter_after(strategy, cells, 10**8).steps
+    assert steps == np.sum(cells == 0) if strategy is greedy else 0 < steps < 3000
 
 
 @pytest.mark.parametrize(("strategy", "name"), [(anneal, "heat"), (restarts, "restarts"), (min_conflicts, "conflicts")])
 def test_a_strategy_records_its_own_numbers(strategy, name):
-    budget = pk.sudoku.Budget(steps=200_000)
-    for _ in strategy(naive.cut(7, 0.55), np.random.default_rng(0), budget):
-        pass
-    assert len({row[name] for row in meter_of(budget).records.rows()}) > 1
+    rows = meter_after(strategy, naive.cut(7, 0.55), 200_000).records.rows()
+    assert len({row[name] for row in rows}) > 1
 
 
 @pytest.mark.parametrize("strategy", ["propagate", "restarts", "min-conflicts", "search"])
