@@ -18,7 +18,7 @@ from pysat.solvers import Cadical195
 from report import show, verdict
 
 import puzzlekit as pk
-from puzzlekit._core.slices import finish
+from puzzlekit._core.slices import within
 from puzzlekit._cover.dimacs import clauses, options_by_need
 from puzzlekit.sudoku._count import Counter
 from puzzlekit.sudoku._kernels.cover import cover_of, with_options
@@ -33,7 +33,7 @@ def hard_puzzle(seed: int) -> pk.sudoku.Board:
     cells, misses = np.array(pk.sudoku.generate(5, 1, seed=seed, scrambled=True)), 0
     for place in np.random.default_rng(seed).permutation(cells.size):
         value, cells.flat[place] = cells.flat[place], 0
-        count = finish(Counter(cells).count(2, HARD_STEPS), pk.sudoku.Budget(300))
+        count = within(Counter(cells).count(2, HARD_STEPS), pk.sudoku.Budget(300))
         if count != 1:
             cells.flat[place], misses = value, misses + (count is None)
         if misses == MISSES:

@@ -9,10 +9,10 @@ from puzzlekit._core.signals import reliable_interrupts
 
 Value = TypeVar("Value")
 
-ENDLESS = 10**18  # steps, for work that only `finish` stops
+ENDLESS = 10**18  # steps, for work that only `within` stops
 
 
-def finish(slices: Generator[object, None, Value], budget: Budget) -> Value:
+def within(slices: Generator[object, None, Value], budget: Budget) -> Value:
     """What `slices` returns. Raises TimeoutError if the `budget` is spent first."""
     with reliable_interrupts() as check_interrupt, closing(slices):
         try:

@@ -40,12 +40,12 @@ def solve_cover(
     options: NDArray[np.integer], needs: int, rng: np.random.Generator, budget: Budget
 ) -> Generator[None, None, Decision]:
     """Look for rows of `options` that between them hold each number below `needs` once. Yields after each slice."""
-    solver = Solver(options, needs, rng)
-    found = yield from solver.search(budget, 1)
-    return Decision(solver.chosen() if found else None, solver.exhausted)
+    learner = Learner(options, needs, rng)
+    found = yield from learner.search(budget, 1)
+    return Decision(learner.chosen() if found else None, learner.exhausted)
 
 
-class Solver:
+class Learner:
     """Goes through the covers of a problem that `fits`, in bounded memory. A step is a decision or a conflict."""
 
     def __init__(self, options: NDArray[np.integer], needs: int, rng: np.random.Generator) -> None:

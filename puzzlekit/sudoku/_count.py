@@ -6,8 +6,9 @@ import numpy as np
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.slices import ENDLESS, finish
-from puzzlekit._cover.cdcl import Solver
+from puzzlekit._core.slices import ENDLESS, within
+from puzzlekit._cover.cdcl import Learner
+from puzzlekit._errors import Undecided
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.cover import with_options
@@ -76,12 +77,12 @@ class Counter:
 
     def __init__(self, cells: Cells, *, listing: bool = False) -> None:
         self._packing, self._listing = new_packing(cells), listing
-        self._solver: Solver | None = None
+        self._learner: Learner | None = None
         self.listed: list[Cells] = []
 
     @property
     def found(self) -> int:
-        return self._solver.covers if self._solver else 0
+        return self._learner.covers if self._learner else 0
 
     def count(self, limit: int, steps: int = ENDLESS) -> Generator[object, None, int | None]:
         """Propagate, then search for so many `steps`. Returns the count up to `limit`, or None if it is undecided."""
@@ -92,12 +93,12 @@ class Counter:
             return 1
         if not steps or (cover := cover_to_learn(packing)) is None:
             return None
-        solver = self._solver = Solver(cover.needs, cover.need_count, np.random.default_rng(0))
-        while self.found < limit and (yield from solver.search(budget, self.found + 1 if self._listing else limit)):
+        learner = self._learner = Learner(cover.needs, cover.need_count, np.random.default_rng(0))
+        while self.found < limit and (yield from learner.search(budget, self.found + 1 if self._listing else limit)):
             if self._listing:
-                self.listed.append(with_options(packing.cells, cover.options[solver.chosen()]))
+                self.listed.append(with_options(packing.cells, cover.options[learner.chosen()]))
                 yield None
-        return self.found if self.found == limit or solver.exhausted else None
+        return self.found if self.found == limit or learner.exhausted else None
 
 
 def _count(clues: Board, limit: int, seconds: float, *, listing: bool) -> tuple[int, list[Cells]]:
@@ -105,11 +106,11 @@ def _count(clues: Board, limit: int, seconds: float, *, listing: bool) -> tuple[
     require_valid_clues(clues)
     budget, counter = Budget(seconds), Counter(clues.cells, listing=listing)
     try:
-        count = finish(counter.count(limit), budget)
+        count = within(counter.count(limit), budget)
     except TimeoutError:
-        raise TimeoutError(
+        raise Undecided(
             f"{clues.name}: undecided after {seconds:g} s, with {counter.found:,} completions so far"
         ) from None
     if count is None:
-        raise TimeoutError(f"{clues.name}: undecided, and more time would not help: {TOO_OPEN}")
+        raise Undecided(f"{clues.name}: undecided, and more time would not help: {TOO_OPEN}")
     return count, counter.listed

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.reports import Found
-from puzzlekit._core.slices import finish
+from puzzlekit._core.slices import within
+from puzzlekit._errors import Undecided
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
 from puzzlekit.sudoku._cells import Cells, units
 from puzzlekit.sudoku._count import Counter
-from puzzlekit.sudoku._kernels.lines import finish as at_once
+from puzzlekit.sudoku._kernels.lines import finish
 from puzzlekit.sudoku._kernels.packing import CELL
 from puzzlekit.sudoku._kernels.tally import make_tally
 from puzzlekit.sudoku._rules import clashes, is_valid
@@ -96,17 +97,17 @@ def explain(board: BoardLike, *, seconds: float = DEFAULT_SECONDS) -> Explanatio
     plain = _plain_reason(board.cells)
     cells = board.cells.copy() if plain is None else _only(board.cells, plain.clues)
     try:
-        if plain is None and not finish(_decide(cells), budget):
+        if plain is None and not within(_decide(cells), budget):
             return None
     except TimeoutError:
-        raise TimeoutError(
+        raise Undecided(
             f"{board.name}: undecided after {seconds:g} s, with neither a completion nor a proof that there is none"
         ) from None
     minimal = not is_valid(cells)  # a single clue has a completion
     with suppress(TimeoutError):
         if not minimal:
             places = np.random.default_rng(0).permutation(np.flatnonzero(cells))
-            finish(thin(cells, places, _is_impossible), budget)
+            within(thin(cells, places, _is_impossible), budget)
             minimal = True
     # Fewer clues may have another plain reason, which holds on the whole board too.
     reason, spoken_of, _ = _plain_reason(cells) or plain or (_NO_PLAIN_REASON, (), None)
@@ -132,7 +133,7 @@ def _plain_reason(cells: Cells) -> _Plain | None:
         clash = clashes(cells)[0]
         pair = np.array([row * side + column for row, column in (clash.first, clash.second)])
         return _Plain(str(clash), pair, pair)
-    tally = at_once(make_tally(cells))
+    tally = finish(make_tally(cells))
     stuck = np.argwhere((tally.counts == 0) & (tally.packing.holder < 0))
     if not len(stuck):
         return None

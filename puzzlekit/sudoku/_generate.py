@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget
 from puzzlekit._core.checks import real_number, whole_number
-from puzzlekit._core.slices import finish
+from puzzlekit._core.slices import within
 from puzzlekit._io.progress import notify
 from puzzlekit.sudoku._board import Board
 from puzzlekit.sudoku._cells import MAX_ORDER, Cells
@@ -87,7 +87,7 @@ def keep_random_cells(cells: Cells, count: int, random: np.random.RandomState) -
 def _unique_puzzle(full: Cells, count: int | None, name: str, random: np.random.RandomState, budget: Budget) -> Board:
     cells = full.copy()
     try:
-        finish(_take_clues(cells, full, count, random), budget)
+        within(_take_clues(cells, full, count, random), budget)
     except TimeoutError:
         left = int(np.count_nonzero(cells))
         if left != count:

@@ -10,7 +10,7 @@ from pysat.solvers import Cadical195
 
 import puzzlekit as pk
 from puzzlekit._core.budget import Budget, meter_of
-from puzzlekit._core.slices import finish
+from puzzlekit._core.slices import within
 from puzzlekit._cover import cdcl
 from puzzlekit._cover._kernels.clauses import COUNT, SIZE
 from puzzlekit.sudoku._kernels.cover import cover_of
@@ -49,14 +49,14 @@ def cadical(options, needs):
 
 
 def solve(options, needs, budget=None, seed=0):
-    return finish(
+    return within(
         cdcl.solve_cover(options, needs, np.random.default_rng(seed), budget or Budget(steps=STEPS)), Budget(600)
     )
 
 
 def all_covers(options, needs):
-    solver, budget, covers = cdcl.Solver(options, needs, np.random.default_rng(0)), Budget(steps=STEPS), []
-    while finish(solver.search(budget, len(covers) + 1), Budget(600)):
+    solver, budget, covers = cdcl.Learner(options, needs, np.random.default_rng(0)), Budget(steps=STEPS), []
+    while within(solver.search(budget, len(covers) + 1), Budget(600)):
         covers.append(tuple(solver.chosen().tolist()))
     assert solver.exhausted
     return sorted(covers)
@@ -105,8 +105,8 @@ def test_verdicts_match_cadical_on_trapezi(memory):
 def test_every_learned_clause_follows_from_the_problem():
     cover = cover_of(new_packing(naive.cut(4, 0.42, 1)))
     for options, needs in (random_problem(40, 240, 4, 0), (cover.needs, cover.need_count)):
-        judge, solver = cadical(options, needs), cdcl.Solver(options, needs, np.random.default_rng(0))
-        finish(solver.search(Budget(steps=600), 1), Budget(600))
+        judge, solver = cadical(options, needs), cdcl.Learner(options, needs, np.random.default_rng(0))
+        within(solver.search(Budget(steps=600), 1), Budget(600))
         clauses = solver._search.clauses
         assert judge.solve()
         assert clauses.sizes[COUNT]

@@ -6,13 +6,12 @@ from contextlib import closing
 import numpy as np
 
 from puzzlekit._core.budget import Budget
-from puzzlekit._core.reports import Found, Impossible, Report, Reports
+from puzzlekit._core.reports import Found, Hint, Impossible, Report, Reports
 from puzzlekit._cover.cdcl import MOST_OPTIONS, fits, solve_cover
-from puzzlekit._errors import InputError
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.cover import Cover, cover_of, with_options
 from puzzlekit.sudoku._kernels.options import count_options
-from puzzlekit.sudoku._kernels.packing import Packing, new_packing
+from puzzlekit.sudoku._kernels.packing import Packing, make_packing
 from puzzlekit.sudoku._strategies.greedy import greedy
 from puzzlekit.sudoku._strategies.propagate import deduce
 from puzzlekit.sudoku._strategies.threads import side_by_side, thread_rngs
@@ -26,13 +25,14 @@ def cdcl(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
     Until it completes the board, its answer is a greedy filling.
     """
     yield from greedy(clues, rng, budget.part(0.3))
-    packing = new_packing(clues)
+    packing = yield from make_packing(clues)
     if not (yield from deduce(packing, budget)) or budget.spent >= 1:
         return
     cover = cover_to_learn(packing)
     if cover is None:
-        raise InputError(f"{TOO_OPEN}, but this board has more: use the strategy search")
-    yield from learn(packing.cells, cover, rng, budget)
+        yield Hint(f"cdcl only filled the board greedily: {TOO_OPEN}. The strategy search takes any board.")
+    else:
+        yield from learn(packing.cells, cover, rng, budget)
 
 
 def cover_to_learn(packing: Packing) -> Cover | None:
@@ -43,9 +43,8 @@ def cover_to_learn(packing: Packing) -> Cover | None:
 
 def learn(cells: Cells, cover: Cover, rng: np.random.Generator, budget: Budget) -> Generator[Report, None, bool]:
     """Search the `cover` of `cells`, with another seed on each thread. Returns False if there is no completion."""
-    with closing(
-        side_by_side([_learn(cells, cover, own, budget) for own in thread_rngs(cells, rng, budget)])
-    ) as reports:
+    runs = [_learn(cells, cover, own, budget) for own in thread_rngs(cells, rng, budget)]
+    with closing(side_by_side(runs)) as reports:
         for report in reports:
             yield report
             if report is not None:

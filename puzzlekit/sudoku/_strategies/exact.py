@@ -8,7 +8,7 @@ from puzzlekit._core.budget import Budget
 from puzzlekit._core.reports import Report
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.options import count_options, options_per_cell
-from puzzlekit.sudoku._kernels.packing import new_packing
+from puzzlekit.sudoku._kernels.packing import make_packing
 from puzzlekit.sudoku._strategies.anneal import anneal
 from puzzlekit.sudoku._strategies.cdcl import cover_to_learn, learn
 from puzzlekit.sudoku._strategies.propagate import deduce
@@ -27,7 +27,7 @@ def settle(clues: Cells, rng: np.random.Generator, budget: Budget) -> Generator[
     """
     if clues.size - np.count_nonzero(clues) > _MOST_EMPTY:
         return True
-    packing = new_packing(clues)
+    packing = yield from make_packing(clues)
     if not (yield from deduce(packing, budget.part(0.3))):
         return False
     options = count_options(packing)

@@ -33,6 +33,6 @@ def test_search_leaves_boards_with_many_options_to_annealing(order, share):
     assert pk.sudoku.solve(naive.cut(order, share), "search", steps=10**8).method == "anneal"
 
 
-def test_cdcl_refuses_a_board_that_is_too_open():
-    with pytest.raises(pk.InputError, match="use the strategy search"):
-        pk.sudoku.solve(np.zeros((81, 81), int), "cdcl", steps=STEPS)
+def test_cdcl_says_so_when_a_board_is_too_open_for_it(capsys):
+    assert pk.sudoku.solve(np.zeros((81, 81), int), "cdcl", steps=STEPS).method == "greedy"
+    assert "cdcl only filled the board greedily" in capsys.readouterr().err
