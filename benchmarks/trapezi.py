@@ -1,10 +1,11 @@
-"""Trapezi against CaDiCaL: the corpus, fresh puzzles of its kinds, and growth up to size 100.
+"""Trapezi against CaDiCaL: the corpus, fresh puzzles of its kinds, growth up to size 100, and the command's start.
 
 Run `python benchmarks/trapezi.py` in a checkout, with the `peers` extra. The exit status is 1 if a target is missed.
 Our times are warm and run from text to text. CaDiCaL's count only loading its clauses and solving them.
 """
 
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -15,13 +16,14 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # for the judge and the puzzles in tests/
 
-from benchmarks.report import show, verdict
+from benchmarks.report import run_python, show, verdict
 from puzzlekit import trapezi
 from tests.judges.trapezi_judge import judge
 from tests.trapezi import families
 
 REPEATS = 3  # a short time is the median of these
 SIZES = (5, 10, 25, 50, 100)
+ONLY_NUMBA = "import numba; numba.njit(lambda: 0)()"
 CONFLICTS = 5_000  # after which CaDiCaL is stopped on a fresh puzzle
 
 
@@ -101,6 +103,17 @@ def growth() -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis("size")
 
 
+def start_up() -> pd.Series:
+    """Median seconds of the whole command on puzzles of size 5, and of a process that only starts numba, in turns."""
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(15):
+            Path(folder, "puzzle.in").write_text(str(trapezi.generate(5, holes=0.06, solvable=seed % 2, seed=seed)))
+            commands = ["-m", "puzzlekit", "trapezi", Path(folder, "puzzle.in")], ["-c", ONLY_NUMBA]
+            times.append([run_python(command).seconds for command in commands])
+    return pd.DataFrame(times, columns=["command", "numba"]).median()
+
+
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     parts = runs.drop(columns="size", errors="ignore").groupby("part", sort=False)
     table = parts.sum(min_count=1)
@@ -116,7 +129,10 @@ def main() -> int:
     show("The corpus, in ms", totals)
     show("Fresh puzzles of sizes 5, 10 and 20, in ms", summary(fresh()))
     show("Growth, in ms", growth())
+    starts = start_up()
+    show("Seconds from start to end", starts)
     targets = {
+        "the command in half the time that numba takes to start": starts["command"] <= starts["numba"] / 2,
         "at most half of CaDiCaL's time up to size 5": totals["ratio"]["size 1 to 5"] <= 0.5,
         "at most half of CaDiCaL's time above size 5": totals["ratio"]["size 6 to 30"] <= 0.5,
         "no puzzle up to size 5 over 20 ms": runs["ours"][runs["size"] <= 5].max() <= 20,
