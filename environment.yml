@@ -1,6 +1,5 @@
-# The kit and its "cluster" extra, from conda-forge. At the top of the checkout:
+# The kit and its extras. At the top of the checkout:
 #   conda env create -f environment.yml && conda activate puzzlekit
-# For the strategies cp-sat and sat, add the "peers" extra from PyPI: pip install --editable ".[peers]"
 # The dependencies are those of pyproject.toml: change the two files together.
 name: puzzlekit
 channels:
@@ -14,17 +13,20 @@ dependencies:
   - lazy-loader>=0.4
   - loky>=3.5
   - matplotlib-base>=3.11
-  - numba>=0.68
+  - numba>=0.68,<0.69
   - numpy>=2.4
   - pandas>=3.0
+  - pillow>=11
   - platformdirs>=4
   - pooch>=1.8
   - psutil>=6
+  - scipy>=1.16
   - tqdm>=4.66
-  - typer>=0.16
+  - typer>=0.26
   # The "cluster" extra
-  - dask-core>=2025.1
-  - distributed>=2025.1
+  - dask-core>=2025.5
+  - distributed>=2025.5
   - pip
   - pip:
-      - --editable .
+      # The "peers" extra comes from PyPI, as conda-forge's OR-Tools is too old
+      - --editable .[peers]
