@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+LAB_SETTINGS := .venv/share/jupyter/lab/settings
 
 .PHONY: solve test install download notebooks lab check-install lock
 
@@ -25,8 +26,11 @@ notebooks: $(READY)  ## rerun every notebook in place, and redraw the README's p
 	$(BIN)/python -c 'from puzzlekit.lab import load, plots; \
 		plots.score_over_time(load("strategies")).figure.savefig("docs/score_over_time.png")'
 
-lab: $(READY)  ## open JupyterLab on the notebooks
-	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks $(LAB_FLAGS)
+lab: $(READY)  ## open JupyterLab in notebooks/, with the manual within reach of their links, and rendered
+	@mkdir -p $(LAB_SETTINGS)
+	@echo '{"@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"markdown": "Markdown Preview"}}}' \
+		> $(LAB_SETTINGS)/overrides.json
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab --ServerApp.root_dir=. --ContentsManager.preferred_dir=notebooks $(LAB_FLAGS)
 
 check-install: $(READY)  ## prove that a wheel and a git URL install and run outside the checkout
 	$(BIN)/python tests/check_install.py
