@@ -1,6 +1,6 @@
 """Prove that the kit installs from a wheel and from a git URL, and does its main job outside the checkout.
 
-`make check-install` runs this. It builds two whole environments, which takes a few minutes.
+`make check-install` runs this. Both go into one new environment in turn, and share the compiled kernels.
 """
 
 import ctypes
@@ -54,23 +54,26 @@ def obey_permissions():
         ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
-def installed(source, folder):
-    """A new environment's `bin`, and the package's folder in it, made read-only."""
-    run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin" / "pip", "install", "--no-compile", "--constraint", CHECKOUT / "requirements.lock", source)
-    (package,) = folder.glob("lib/*/site-packages/puzzlekit")
+def installed(source, environment):
+    """The package's folder in the environment, made read-only."""
+    run(environment / "bin" / "pip", "install", "--no-compile", "--constraint", CHECKOUT / "requirements.lock", source)
+    (package,) = environment.glob("lib/*/site-packages/puzzlekit")
     run("chmod", "-R", "a-w", package)
     if subprocess.run(["test", "-w", package], preexec_fn=obey_permissions).returncode == 0:
         print("  This user can write anywhere, so only the package's being left unchanged is checked.")
-    return folder / "bin", package
+    return package
 
 
-def check(source, home):
-    programs, package = installed(source, home / "environment")
+def uninstall(package, environment):
+    run("chmod", "-R", "u+w", package)
+    run(environment / "bin" / "pip", "uninstall", "--yes", "puzzlekit")
+    require(not package.exists(), "uninstalling left the package's folder behind")
+
+
+def check(package, programs, home):
     files = sorted(package.rglob("*"))
     require({package / "py.typed", package / "__init__.pyi"} <= set(files), "the type information was not installed")
-    work = home / "work"
-    work.mkdir()
+    work = Path(tempfile.mkdtemp(dir=home))  # so that no earlier run's outputs are judged
     as_user = {"cwd": work, "env": ENVIRONMENT | {"XDG_CACHE_HOME": str(home)}, "preexec_fn": obey_permissions}
     print(" ", run(programs / "python", "-m", "puzzlekit", "--version", **as_user), end="")
     run(programs / "puzzlekit", "solve", "--seconds", "0.5", **as_user)
@@ -87,10 +90,14 @@ def score(work, case):
 
 
 def main():
-    for title, source in (("a wheel", built_wheel), ("a git URL", git_url)):
-        print(f"Installing from {title}", flush=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            check(source(Path(scratch)), Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        home, environment = Path(scratch), Path(scratch, "environment")
+        run(sys.executable, "-m", "venv", environment)
+        for title, source in (("a wheel", built_wheel), ("a git URL", git_url)):
+            print(f"Installing from {title}", flush=True)
+            package = installed(source(home), environment)
+            check(package, environment / "bin", home)
+            uninstall(package, environment)
 
 
 if __name__ == "__main__":
