@@ -23,8 +23,7 @@ download: $(READY)  ## fetch the official ten into data/
 notebooks: $(READY)  ## rerun every notebook in place, and redraw the README's picture
 	PATH="$(CURDIR)/$(BIN):$$PATH" PUZZLEKIT_PROGRESS=0 jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False --CoalesceStreamsPreprocessor.enabled=True notebooks/*.ipynb
-	$(BIN)/python -c 'from puzzlekit.lab import load, plots; \
-		plots.score_over_time(load("strategies")).figure.savefig("docs/score_over_time.png")'
+	MPLBACKEND=agg $(BIN)/python docs/draw_race.py
 
 lab: $(READY)  ## open JupyterLab in notebooks/, with the manual within reach of their links, and rendered
 	@mkdir -p $(LAB_SETTINGS)

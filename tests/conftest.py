@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 
 OFFICIAL = Path(os.environ.get("PUZZLEKIT_DATA") or Path(__file__).parents[1] / "data" / "ioi2017").absolute()
 

@@ -6,6 +6,7 @@ import typer
 
 from puzzlekit import lab
 from puzzlekit._core.scores import format_score
+from puzzlekit._io.names import count
 from puzzlekit.cli._options import Results
 
 
@@ -28,4 +29,4 @@ def scoreboard(
         print(f"{store.folder} holds no such outputs: `puzzlekit solve` makes some.")
         return
     print(table.to_string(index=False, na_rep="", formatters={"score": format_score}))
-    print(f"Total: {format_score(table['score'].sum(), out_of=10 * len(table))} for {len(table)} outputs")
+    print(f"Total: {format_score(table['score'].sum(), out_of=10 * len(table))} for {count(len(table), 'output')}")
