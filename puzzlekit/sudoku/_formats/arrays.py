@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit.sudoku._formats.cells import NO_LINE, Fault
+from puzzlekit.sudoku._formats.asides import COMMENT, MEMBER
+from puzzlekit.sudoku._formats.cells import MAX_SIDE, NO_LINE, Fault
 
 NPY_MARK = b"\x93NUMPY"
 
@@ -17,10 +18,17 @@ _OPENING = re.compile(
     r"""\[\s*+([\["'|]|\{\s*+["',]|np\.|(-?[\d.]++|null|None|_)\s*+[,\s]\s*+[-\dnN_]|\d\s*+\]\s*+\])"""
     r"""|\{\s*+(\{\s*+[-\d'"{]|((-?\d++|'.'|"[^"\n]*+")\s*+,\s*+){3})"""
 )
-_INNERMOST = re.compile(r"\[([^\[\]]*+)\]|[\[\]]|$")
+_SIZE = r"[\w.*+]{0,6}([,;]\ ?[\w.*+]{0,6})?\]"
+_TOKEN = re.compile(
+    rf"""{MEMBER.pattern} | {COMMENT.pattern} | /\*(?<![\w/.]/\*)[^*]*+(\*(?!/)[^*]*+)*+(\*/)?
+    | \[( (?<=\w\[){_SIZE} | {_SIZE}(?!\s*[,\]]) | \[\w+;\ \w+\];\ \w+\] )  # a declaration's [9], [N, N] or [1..9]
+    | \[ | \] | \{{ | \}}""",
+    re.VERBOSE,
+)
+_CODE = re.compile(r"""(?!.*(["']|[\d.]{16}|[\w.]{81}))(?!(\D*+\d++){9}).*([A-Za-z]{2}|=)""")
+_END = "]"  # reads as a title, and so ends a board
 _LONG_STRING = re.compile(r"""["']([^"',\n]{4,})["']""")
 _SCALAR = re.compile(r"np\.(?:u?int|float)\d+\(([^()]*+)\)")  # how a list of numpy's numbers prints each
-_WRAPPING = re.compile(r"\b(shape=\([\d, ]*\)|array2d\([\w ,.]*|\w++ ?= ?(\d{1,4};|np\.\w+))|[(),;]")
 
 
 def opening(text: str) -> str | None:
@@ -31,35 +39,43 @@ def opening(text: str) -> str | None:
 
 def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
     """Numbered lines in which each innermost array is one line, however it was wrapped or indented."""
-    if bracket == "{":
-        text = re.sub(r"\[\w*\]", " ", text).replace("{", "[").replace("}", "]")
-    if text.count("[") != text.count("]"):
+    steps = {"[": 1, "]": -1} | ({"{": 1, "}": -1} if bracket == "{" else {"}": 0})  # each object of JSON is a line
+    line, position, depth, step, before = 1, 0, 0, 0, ""
+    parts: list[str] = []
+    for token in _TOKEN.finditer(text):
+        parts.append(text[position : token.start()] + "\n" * token[0].count("\n"))
+        position, is_aside = token.end(), token[0] not in steps
+        if not is_aside or len(parts) > 2 * MAX_SIDE:  # no one board has so many comments
+            content, parts, last, step = "".join(parts), [], step, steps.get(token[0], 0)
+            is_innermost = last > 0 > step
+            yield from _inside(line, content, "array2d" in before) if is_innermost else _between(line, content, depth)
+            line, depth, before = line + content.count("\n"), depth + step, content
+            if step < 0 and not is_innermost:
+                yield line, _END
+        yield line, NO_LINE  # so that all the work counts as text without a board
+    if depth:
         raise Fault(text.rstrip().count("\n") + 1, "the brackets do not match, so the array is cut short or damaged")
-    line, position = 1, 0
-    for match in _INNERMOST.finditer(text):
-        between = text[position : match.start()]
-        yield from (
-            (number, _WRAPPING.sub(" ", item).strip() or NO_LINE) for number, item in _items(line, between, "\n")
-        )
-        line, position = line + between.count("\n"), match.end()
-        if match[1] is None:
-            yield line, "]" if match[0] == "]" else NO_LINE  # "]" reads as a title, and so ends the board
+    yield from _between(line, "".join(parts) + text[position:], depth)
+
+
+def _between(line: int, text: str, depth: int) -> Iterator[tuple[int, str]]:
+    """The lines around the innermost arrays. Code, such as `new int` or `n = 9;`, holds no cells."""
+    for number, item in _items(line, text, "\n"):
+        if len(item) < MAX_SIDE and _CODE.match(item) and (depth or re.search("[=;(]", item)):
+            yield number, NO_LINE if depth else _END
         else:
-            yield from _inside(line, match[1], "array2d" in between and "|" not in match[1])
-            line += match[1].count("\n")
+            yield number, re.sub(r"\)\.|[(),;]", " ", item).strip() or NO_LINE
 
 
 def _inside(line: int, array: str, is_flat_square: bool) -> Iterator[tuple[int, str]]:
     if "..." in array and re.search(r"(^|[\s,])\.\.\.([\s,]|$)", array):
         raise Fault(line, "numpy left cells out and printed '...'; write the array with np.savetxt or np.save")
-    if _LONG_STRING.search(array):  # each object or string is a row or a puzzle
-        yield from (
-            (number, item.strip("\"', ")) for number, item in _items(line, array, "}\n" if "}" in array else ",\n")
-        )
+    if _LONG_STRING.search(array):  # each string is a row or a puzzle
+        yield from ((number, item.strip("\"' ")) for number, item in _items(line, array, ",\n"))
         return
     for number, row in _items(line, array, "|"):
         row = _SCALAR.sub(r"\1", row).replace("\n", " ").replace("\t", " ").removesuffix(",")
-        words = row.split(",") if is_flat_square else [row]
+        words = row.split(",", MAX_SIDE**2) if is_flat_square and "|" not in array else [row]
         side = math.isqrt(len(words))
         yield from ((number, ",".join(words[start : start + side])) for start in range(0, len(words), side))
 

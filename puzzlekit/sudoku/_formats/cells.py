@@ -25,7 +25,7 @@ VALUE_OF = {cell: value for value, cell in enumerate(NUMBERS)}
 _CELL_OF = {
     **{str(value): cell for cell, value in VALUE_OF.items()},
     **{symbol: symbol for symbol in MARKS + LETTERS},
-    **dict.fromkeys(["", "null", "None"], NO_TEXT),
+    **dict.fromkeys(["", "null", "None", "<>"], NO_TEXT),
     "-1": MINUS_ONE,
 }
 _DECIMAL = re.compile(r"[+-]?\d{1,4}([.,]\d*)?([eE][+-]?\d{1,2})?", re.ASCII)

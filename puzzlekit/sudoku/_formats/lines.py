@@ -3,11 +3,13 @@
 import itertools
 import operator
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from puzzlekit.sudoku._formats import arrays, foreign, lists, records
-from puzzlekit.sudoku._formats.asides import COMMENT, without_comments, without_members
+from puzzlekit.sudoku._formats.asides import COMMENT, without_members
 from puzzlekit.sudoku._formats.cells import MAX_SIDE, NO_LINE, Fault, Row, Style, cell_of, cells_of, quoted
+from puzzlekit.sudoku._formats.shapes import is_packed_puzzle
 from puzzlekit.sudoku._formats.sheets import is_blank
 from puzzlekit.sudoku._formats.words import is_grouped, is_packed, is_title, split
 
@@ -18,21 +20,24 @@ _MAX_WORDS = MAX_SIDE**2 + 2
 _MAX_TITLE = 2**16
 _MAX_IDLE = 2 * MAX_SIDE**2  # characters with no cell among them: more than the largest empty sheet has
 _LINE_COST = 100  # in characters
-_PROGRESS = re.compile("state|colou?rs|pencil ?marks", re.IGNORECASE)  # sections that never hold a puzzle
-_SECTION = re.compile(r"\[([a-z][\w ]*)\]\s*", re.IGNORECASE)
+_SECTION = re.compile(r"\s*\[ ?([a-z][\w -]*?) ?\]\s*", re.IGNORECASE)
+_LABEL = re.compile(r"\s*<?(solution|answer) ?[=>] ?\w{16,}(</\w+>)?\s*", re.IGNORECASE)
+_PUZZLE = re.compile(r"\[ ?(puzzles?|givens|clues)[ \d]*\]", re.IGNORECASE)
+_PROGRESS = re.compile(r"state|colou?rs|pencil.?marks|candidates|notes", re.IGNORECASE)  # these never hold a puzzle
+_SOLUTION = re.compile(r"(solution|answer|current)[ \d]*", re.IGNORECASE)
 _NO_CELLS = re.compile(rf"{COMMENT.pattern}|\+(?<![eE]\+)(?=\d)")  # some write + before the digits that they placed
 _DRAWING = "-=+|!*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
-_STROKE = re.compile("--|==|-\\+|[–—─━═]")
+_STROKE = re.compile("--|==|- ?\\+ ?-|-\\+|[–—─━═]")
 _DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(19|20)\d\d")
 _ONE_MARK = re.compile(r"[| ]*+([-_*])(?:\1|[| ])*+")
 
 
 def rows_and_titles(start: str, pieces: Iterable[str]) -> Iterator[Row | None]:
     """A row, or None for a title, for every line that is not blank, a comment or a rule. `start` is the first piece."""
-    reader, pieces = _LineReader("[puzzle]" in start.lower()), itertools.chain([start], pieces)
+    reader, pieces = _LineReader(bool(_PUZZLE.search(start))), itertools.chain([start], pieces)
     if bracket := arrays.opening(COMMENT.sub("", without_members(start))):
         _, text = next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))  # which no text holds
-        for line, content in arrays.unwrap(without_comments(without_members(text)), bracket):
+        for line, content in arrays.unwrap(text, bracket):
             yield from reader.read(line, content)
     else:
         for line, text in _joined(pieces, MAX_LINE, "a line", end="\n"):
@@ -60,7 +65,8 @@ class _LineReader:
         self.header: records.Header | None = None
         self.in_data_set = False  # a record has followed the header, so every line from here on is one
         self.title, self.after_gap = "", False  # what came since the last row
-        self.idle = 0  # the cost of the lines since the last cell
+        self.recent = deque([""], 3)  # the cells of the last rows, which are too few for a board
+        self.idle = 0  # the cost of the lines since the last row that was not a mere repeat
         self.listed = 0  # the one-line 9×9 puzzles since anything else
         self.places: dict[bytes, int] = {}  # for each of their shapes, which run is the puzzle
 
@@ -76,7 +82,8 @@ class _LineReader:
                 indices += range(start, index)
                 places += map(self.places.__getitem__, shapes[start:index])
                 self.idle = 0
-            start, repeats = index + 1, repeats + 1 if self.idle and texts[index] == texts[index - 1] else 0
+            is_margin = texts[index] == texts[index - 1] and not texts[index].strip(',;\t "')
+            start, repeats = index + 1, repeats + 1 if is_margin else 0
             rows = self.read(first + index, texts[index]) if repeats <= MAX_SIDE else []  # a sheet's endless margin
             if runs and indices and (rows or start == len(texts)):
                 yield runs.as_row(first, indices, places)
@@ -90,26 +97,36 @@ class _LineReader:
 
     def read(self, line: int, text: str) -> list[Row | None]:
         """The row or the title on a line, if any."""
+        if self.idle > _MAX_IDLE:
+            raise Fault(line, "a long stretch of text has no board, or only repeats rows; keep only the boards")
         self.idle += len(text) + _LINE_COST
-        if self.idle - len(text) > _MAX_IDLE:
-            raise Fault(line, "there is no board in this long stretch of text; keep only the boards in the file")
+        if text == NO_LINE:
+            return []
         text = _NO_CELLS.sub("", text)
         if section := _SECTION.fullmatch(text):
-            is_other = self.is_saved_game or bool(_PROGRESS.fullmatch(section[1]))
-            self.in_other_section = is_other and not section[1].lower().startswith("puzzle")
+            self.in_other_section = not _PUZZLE.search(text) if self.is_saved_game else self._is_aside(section[1])
         elif self.in_other_section or not text.strip(" ") or _is_rule(text):
             self.after_gap |= not text.strip(" ")
+            return []
+        elif (label := _LABEL.fullmatch(text)) and self._is_aside(label[1]):
             return []
         row = self._row(line, text)
         foreign.require_sudoku(line, text, self.title, len(row.cells) if row else 0)
         if row and not is_blank(row):
-            self.idle = 0
+            is_repeat = row.cells in self.recent and not is_packed_puzzle(row)
+            self.idle = self.idle - len(text) if is_repeat else 0  # a large board's empty rows are long
+            self.recent.append(row.cells)
         self.listed = self.listed + 1 if row and row.style is Style.PACKED and len(row.cells) == lists.AREA else 0
         if not self.listed:
             self.places.clear()
         row = row._replace(after_gap=True) if row and self.after_gap else row
         self.title, self.after_gap = "" if row else text, False
         return [row]
+
+    def _is_aside(self, name: str) -> bool:
+        """Whether what has this name only goes with a puzzle. A file of nothing but solutions is to be checked."""
+        follows_puzzle = any(mark in cells for cells in self.recent for mark in "0.")
+        return bool(_PROGRESS.fullmatch(name) or (follows_puzzle and _SOLUTION.fullmatch(name)))
 
     def _row(self, line: int, text: str) -> Row | None:
         if len(text) > _MAX_WORDS and max(*map(text.count, ",;\t|"), len(text.split(None, _MAX_WORDS))) > _MAX_WORDS:

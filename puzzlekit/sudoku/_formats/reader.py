@@ -72,7 +72,7 @@ class BoardFile:
 
 def parse_cells(text: str) -> Cells:
     """The one board in `text`."""
-    return _from_text(text.encode(errors="surrogatepass"), "the text", "board").only()
+    return _from_bytes(text.encode(errors="surrogatepass"), "the text", "board").only()
 
 
 def read_file(path: str | Path, data: bytes | None = None) -> BoardFile:
@@ -105,7 +105,10 @@ def read_for_check(path: str | Path) -> Boards:
 
 
 def _from_bytes(data: bytes, origin: str, name: str) -> BoardFile:
-    return (_from_npy if data.startswith(NPY_MARK) else _from_text)(data, origin, name)
+    file = (_from_npy if data.startswith(NPY_MARK) else _from_text)(data, origin, name)
+    if foreign.are_pencil_marks(file.boards):
+        raise InputError(f"{origin}, line {file.lines[0]}: {foreign.PENCIL_MARKS}")
+    return file
 
 
 def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
@@ -118,6 +121,7 @@ def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
     sides: list[int] = []
     layouts: list[_Layout] = []
     try:
+        foreign.require_no_model(start[: 2**16])
         for group in boards_in(rows_and_titles(start, text)):
             _require_limit(len(lines) + len(group.lines), MAX_BOARDS, "boards", origin)
             alphabet, separator = alphabet_of(group), "" if group.rows[0].style in (Style.PACKED, Style.RULE) else " "

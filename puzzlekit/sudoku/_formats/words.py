@@ -9,7 +9,7 @@ from puzzlekit.sudoku._formats.cells import LATE_LETTERS, LETTERS, MARKS, Style,
 PLAIN = f"[0-9{re.escape(MARKS)}]"  # what a cell may be when nothing sets cells apart
 SYMBOL = f"[{LETTERS}{PLAIN[1:]}"
 
-_BAR = re.compile("[|!¦\u2500-\u257f]")
+_BAR = re.compile("[|!¦\u2500-\u257f]|:(?<= :)(?= .*[|:])")
 _PACKED = re.compile(
     f"{PLAIN}+|{SYMBOL}{{16,}}|(?=.*[0-9]){SYMBOL}{{9}}"
 )  # anything shorter, such as "Game", is a word
@@ -51,7 +51,8 @@ def _by_position(boxes: list[str]) -> list[str] | None:
     edges = [(2 * width * cell + order - 1) // (2 * order) for cell in range(order + 1)]
     words = [box[start:end].strip() for box in boxes for start, end in itertools.pairwise(edges)]
     is_cut_well = width < 2 * order or " ".join(words).split() == " ".join(boxes).split()
-    return words if is_cut_well and "" in words and not {"0", *MARKS} & set(words) and cells_of(words) else None
+    has_marks = any(word in ("0", *MARKS) and not (order == 5 and word.isalpha()) for word in words)  # X is 24
+    return words if is_cut_well and "" in words and not has_marks and cells_of(words) else None
 
 
 def _fields(text: str, separator: str) -> list[str]:
@@ -61,7 +62,7 @@ def _fields(text: str, separator: str) -> list[str]:
         )
     except csv.Error:
         quoted = False
-    return [field.strip().strip("'") for field in quoted or text.split(separator)]
+    return [field.strip().strip("' ") for field in quoted or text.split(separator)]
 
 
 def is_packed(word: str) -> bool:
