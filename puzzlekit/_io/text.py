@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -14,7 +14,8 @@ from puzzlekit._errors import InputError
 
 MAX_BYTES = 256 * 2**20
 
-_PIECE = 2**19  # characters
+_MAX_TEXT = 2**22  # characters, for `decode`: many times the largest hexagon
+_PIECE = 2**19
 _CONTROLS = [chr(code) for code in (*range(9), *range(0x0E, 0x1A), *range(0x1C, 0x20))]
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u202a-\u202e\u2060]")
 _LINE_END = re.compile("[\x85\u2028\u2029]")
@@ -70,7 +71,17 @@ def read_text(path: str | Path) -> Text:
 
 def decode(data: bytes, origin: str) -> Text:
     """The cleaned text in `data`. Bytes of a legacy encoding, which only a title may hold, become U+FFFD."""
-    return Text("".join(pieces(data, origin)), origin)
+    return Text(joined(pieces(data, origin), _MAX_TEXT, origin), origin)
+
+
+def joined(parts: Iterable[str], most: int, origin: str) -> str:
+    """The text that `parts` make, which may have `most` characters."""
+    text = ""
+    for part in parts:
+        text += part
+        if len(text) > most:
+            raise InputError(f"{origin}: longer than the limit of {most >> 20} MiB for this kind of file")
+    return text
 
 
 def pieces(data: bytes, origin: str) -> Iterator[str]:

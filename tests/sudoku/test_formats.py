@@ -99,6 +99,13 @@ ANY_ORDER = {
     "json with null": lambda cells: json.dumps([[value or None for value in row] for row in cells.tolist()]) + "\n",
     "c": lambda cells: f"/* a board,\n 1 2 3 4 */\nint grid[{len(cells)}][N] = {braces(cells)};\n",
     "java": lambda cells: f"int[][] board = new int[][] {braces(cells)}; // hard\n",
+    "c#": lambda cells: f"int[,] grid = new int[9, 9]\n{braces(cells)};\n",
+    "go": lambda cells: f"board := [9][9]int{braces(cells).replace(' {', ' []int{')}\n",
+    "rust": lambda cells: f"let b: [[u8; 9]; 9] = {str(cells.tolist()).replace(' [', ' vec![')};\n",
+    "minizinc model": lambda cells: (
+        f"enum E = {{a, b}};\nD = 1..9;\narray[1..N, 1..N] of opt int: p = [|\n{rows(cells, ', ', '<>', '|')}];\n"
+    ),
+    "ruled, spaced rules": lambda cells: ruled(cells, " ").replace("---", " - "),
     "minizinc": lambda cells: f"n = {len(cells)};\nx = array2d(1..n, 1..n, [ % it\n{rows(cells, ', ', '_', ',')}]);\n",
     "minizinc with bars": lambda cells: f"N=9;\nstart=[|\n{rows(cells, ', ', '_', '|')}];\n",
     "lists of numpy's numbers": lambda cells: f"{[list(row) for row in cells]}\n",
@@ -115,6 +122,8 @@ SMALL = {
     ),
     "sdk": lambda cells: "[Puzzle]\n" + rows(cells, "", "."),
     "saved game": lambda cells: f"[Puzzle]\n{rows(cells, '', '.')}[Notes]\n{rows(cells.T, '', '.')},a,bc,,\n",
+    "saved game, other names": lambda cells: f" [ Givens ]\n{rows(cells, '', '.')}[Undo-list]\n{rows(cells.T, '')}",
+    "characters": lambda cells: braces(np.where(cells, np.char.mod("'%d'", cells), "' '")) + "\n",
     "placed digits": lambda cells: packed(cells, [".", "+1", "2", "+3", *"456789"]) + "\n",
     "xml": lambda cells: f'<games>\n<game data="{packed(cells)}"/>\n</games>\n',
     "spaces for empty, no frame": lambda cells: "".join(
@@ -194,6 +203,8 @@ NINE, FOUR, SIXTEEN = puzzle(3), puzzle(2), puzzle(4)
 LINE = packed(NINE)
 SOLVED = "536128794724693158918574236369417825452869317187352469845931672293786541671245983"
 CLUES = "000028000704600008908004006300007800450860010007052469005901000290080001671040003"
+IS_CANDIDATE = (NINE[..., None] == np.arange(1, 10)) | (NINE[..., None] == 0)
+CANDIDATES = [[(np.flatnonzero(cell) + 1).tolist() for cell in row] for row in IS_CANDIDATE]
 
 
 def emptied(cells, *lines):
@@ -237,6 +248,11 @@ def test_an_empty_row_or_column_of_a_sheet_counts(cells, separator):
         (json.dumps({"colour": "#fff", "ids": ["09af" * 16], "at": 1709287200000, "board": NINE.tolist()}), [NINE]),
         (f"{rows(NINE, '', '.')}[Colors]\n{rows(NINE.T, '', '.')}", [NINE]),
         (f":0000:x:{LINE}::::", [NINE]),
+        (f"[Puzzles]\n[Notes]\n{LINE}\n[Hard]\n{LINE}", [NINE, NINE]),
+        (f"[Undo]\n{SOLVED}\n[Clues]\n{LINE}", [NINE]),
+        (json.dumps({"board": NINE.tolist(), "notes": CANDIDATES}), [NINE]),
+        (ruled(np.array([*" abcdefghijklmnopqrstuvwxy"])[puzzle(5)]), [puzzle(5)]),
+        ("[" + f'"{LINE}", // hard\n' * 4000 + "]", [NINE] * 4000),
         (f"<?xml version='1.0'?>\n<puzzle>{LINE}</puzzle>", [NINE]),
         (json.dumps([{"id": "7" * 20, "grid": LINE, "url": "a.b/" + "12" * 9}] * 2), [NINE, NINE]),
         (ruled(emptied(NINE, 0, 4), " ", ""), [emptied(NINE, 0, 4)]),
@@ -251,7 +267,23 @@ def test_other_layouts(content, boards):
     assert read(content) == [board.tolist() for board in boards]
 
 
-@pytest.mark.parametrize("text", [f"{CLUES},{SOLVED}", f"{SOLVED} {CLUES}", f"solutions;quizzes\n{SOLVED};{CLUES}"])
+@pytest.mark.parametrize("text", ["[Solution]\n{}\n", "solution={}\n"])
+def test_solutions_alone_are_read(text):
+    assert packed(read(text.format(SOLVED) * 2)) == SOLVED * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{CLUES},{SOLVED}",
+        f"{SOLVED} {CLUES}",
+        f"solutions;quizzes\n{SOLVED};{CLUES}",
+        f"[Grid]\n{CLUES}\n[Answer]\n{SOLVED}",
+        f"[Puzzle 1]\n{CLUES}\n[Puzzle state]\n{SOLVED}",
+        f"[Game]\npuzzle={CLUES}\nsolution={SOLVED}",
+        f"<game>\n<puzzle>{CLUES}</puzzle>\n<solution>{SOLVED}</solution>\n</game>",
+    ],
+)
 def test_a_solution_beside_its_puzzle_is_left_out(text):
     assert packed(read(text), "0123456789") == CLUES
 
@@ -311,6 +343,16 @@ def test_lettered_boards(alphabet):
         ("x = array2d(1..n, 1..n, [" + "_, " * 144 + "]);", "boxes are square"),
         (f"{packed(puzzle(5), TWENTY_FIVE[0]).lower()[1:]}\n{LINE}\n{LINE}", "line 1: 624 cells"),
         (ruled(NINE, "12345"), "pencil marks"),
+        (json.dumps(CANDIDATES), "pencil marks"),
+        (json.dumps((IS_CANDIDATE * np.arange(1, 10)).tolist()), "pencil marks"),
+        (written(np.save, IS_CANDIDATE * 1), "pencil marks"),
+        (f"{LINE} r1c3<>4", "struck out"),
+        (f"Latin square\n{rows(NINE)}", "has no boxes"),
+        ("c 9 9\nc by hand\np cnf 729 1\n5 0\n", "line 3: .*DIMACS"),
+        (f"<instance>\n{rows(FOUR)}</instance>", "XML"),
+        (f'<games><game data="{LINE}"/><game data="{LINE}"/></games>', "one puzzle a line"),
+        ("| 1   3 |   5   |\n" * 6, "6×6"),
+        ("3 4\n" + rows(np.eye(12, dtype=int) * 12), "12×12"),
         (ruled(NINE).replace(".", " ", 1), "line 2: 8 values"),
         (json.dumps([{"cells": LINE}, {"cells": LINE[1:]}], indent=1), "line 6: 80 cells"),
         ("0 " * 41**2, "side must be a square number"),
@@ -488,6 +530,7 @@ for scrap in sys.argv[1:]:
 def test_junk_is_refused_under_a_cap_on_memory_and_time(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     scraps = [",", "0 ", "1\n", "[]", "[0,0],", "some words\n", "1 2 3 4 5\n", "99 99 99 99\n"]
+    scraps += ['[{"a":"b"},]', "[0,0,0,0],", '["a":"b",', "1,,2,,3,,,,\n,,,4,,5,,,\n"]
     done = subprocess.run([sys.executable, "-c", REFUSE_JUNK, *scraps], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert [line[:4] for line in done.stdout.splitlines()] == ["junk"] * len(scraps)
@@ -508,6 +551,8 @@ def test_limits(monkeypatch):
         file.truncate(256 * 2**20 + 1)
     with pytest.raises(pk.InputError, match=r"long\.txt: longer than the limit of 256 MiB"):
         pk.sudoku.read("long.txt")
+    with pytest.raises(pk.InputError, match="hexagon: longer than the limit of 4 MiB"):
+        plumbing.decode(b" " * 2**23, "hexagon")
     monkeypatch.setattr(plumbing, "MAX_BYTES", 2**20)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b" " * (2**20 + 1))))
     with pytest.raises(pk.InputError, match="standard input: longer than the limit"):

@@ -1,7 +1,6 @@
 """Arrays as JSON, Python, numpy, MiniZinc, C and Java write them."""
 
 import io
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -40,7 +39,7 @@ def opening(text: str) -> str | None:
 def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
     """Numbered lines in which each innermost array is one line, however it was wrapped or indented."""
     steps = {"[": 1, "]": -1} | ({"{": 1, "}": -1} if bracket == "{" else {"}": 0})  # each object of JSON is a line
-    line, position, depth, step, before = 1, 0, 0, 0, ""
+    line, position, depth, step = 1, 0, 0, 0
     parts: list[str] = []
     for token in _TOKEN.finditer(text):
         parts.append(text[position : token.start()] + "\n" * token[0].count("\n"))
@@ -48,8 +47,8 @@ def unwrap(text: str, bracket: str) -> Iterator[tuple[int, str]]:
         if not is_aside or len(parts) > 2 * MAX_SIDE:  # no one board has so many comments
             content, parts, last, step = "".join(parts), [], step, steps.get(token[0], 0)
             is_innermost = last > 0 > step
-            yield from _inside(line, content, "array2d" in before) if is_innermost else _between(line, content, depth)
-            line, depth, before = line + content.count("\n"), depth + step, content
+            yield from _inside(line, content) if is_innermost else _between(line, content, depth)
+            line, depth = line + content.count("\n"), depth + step
             if step < 0 and not is_innermost:
                 yield line, _END
         yield line, NO_LINE  # so that all the work counts as text without a board
@@ -67,17 +66,14 @@ def _between(line: int, text: str, depth: int) -> Iterator[tuple[int, str]]:
             yield number, re.sub(r"\)\.|[(),;]", " ", item).strip() or NO_LINE
 
 
-def _inside(line: int, array: str, is_flat_square: bool) -> Iterator[tuple[int, str]]:
+def _inside(line: int, array: str) -> Iterator[tuple[int, str]]:
     if "..." in array and re.search(r"(^|[\s,])\.\.\.([\s,]|$)", array):
         raise Fault(line, "numpy left cells out and printed '...'; write the array with np.savetxt or np.save")
     if _LONG_STRING.search(array):  # each string is a row or a puzzle
         yield from ((number, item.strip("\"' ")) for number, item in _items(line, array, ",\n"))
-        return
-    for number, row in _items(line, array, "|"):
-        row = _SCALAR.sub(r"\1", row).replace("\n", " ").replace("\t", " ").removesuffix(",")
-        words = row.split(",", MAX_SIDE**2) if is_flat_square and "|" not in array else [row]
-        side = math.isqrt(len(words))
-        yield from ((number, ",".join(words[start : start + side])) for start in range(0, len(words), side))
+    else:
+        for number, row in _items(line, array, "|"):
+            yield number, _SCALAR.sub(r"\1", row).replace("\n", " ").replace("\t", " ").removesuffix(",")
 
 
 def _items(line: int, text: str, separators: str) -> Iterator[tuple[int, str]]:

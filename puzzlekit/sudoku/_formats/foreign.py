@@ -13,7 +13,7 @@ _CLUES_ALONE = "save the clues alone, as rows of numbers with 0 for empty"
 PENCIL_MARKS = f"these are pencil marks, several candidates to a cell, which a board cannot hold; {_CLUES_ALONE}"
 _CANDIDATES = re.compile("1?2?3?4?5?6?7?8?9?")
 _CANDIDATE_LISTS = re.compile(r"[\[{]\s*\d\s*[\]}],\s*[\[{]|[\s,]\d,\s*\[\s*\d,|(?<![\d.])[\d.]{729}(?![\d.])")
-_LATIN = re.compile(r"\s*(?:order[\s:=]+(\d{1,4})\s*$|latin square|quasigroup)", re.IGNORECASE)
+_LATIN = re.compile(r"\s*(?:order[\s:=]+(\d{1,4})\s*$|latin square\b|quasigroup\b)", re.IGNORECASE)
 _STRUCK_OUT = re.compile(
     r"\s*:[^:]*:[^:]*:[^:]{81,}+:\s*[^:\s]"  # :technique:value:puzzle:candidates:
     r"|\s*\S{81}.{0,99}?(r\dc\d ?(<>|!=|≠) ?\d|-\dr\dc\d)"
@@ -22,7 +22,6 @@ _MODELS = {
     r"(?m)^p\s+w?cnf\s+\d": "this is a DIMACS formula, which is for a SAT solver",
     r"<instance\b": "this XML is a model for a constraint solver",
 }
-_OTHER_SIDES = (6, 8, 10, 12, 14, 15)
 
 
 def require_no_model(start: str) -> None:
@@ -34,7 +33,7 @@ def require_no_model(start: str) -> None:
 
 def require_sudoku(line: int, text: str, title: str, width: int) -> None:
     """Refuse a line of `width` cells, below `title`, that would be read well but means another puzzle."""
-    if width == 81 and _STRUCK_OUT.match(text):
+    if width >= 81 and _STRUCK_OUT.match(text):
         raise Fault(line, "candidates are struck out after the puzzle, which a board cannot hold; delete them")
     if (latin := _LATIN.match(title)) and int(latin[1] or width) == width > 1:
         cause = f"{latin[0].strip()!r} above rows of {width} starts a Latin square, which has no boxes"
@@ -60,9 +59,11 @@ def name_of(start: str) -> str | None:
     if (sum(map(len, rows)) >= 81 and len(marks) >= 4) or _CANDIDATE_LISTS.search(start):
         return PENCIL_MARKS
     symbols = [re.findall(r"[\w.]", line) for line in lines if "0." not in line]
-    numbers = [] if "..." in start else numbers
-    for width, count in (shape for cells in (symbols, numbers) for shape in Counter(map(len, cells)).most_common(1)):
-        for side in _OTHER_SIDES:
-            if (width, count % side) == (side, 0) or (width, len(lines)) == (side**2, 1):
-                return f"this board is {side}×{side}, but {SQUARE_BOXES}"
+    for cells in (symbols, [] if "..." in start else numbers):  # numpy prints 6 values of a longer row
+        for width, count in Counter(map(len, cells)).most_common(1):
+            if width in (6, 8, 10, 12, 14, 15) and count % width == 0:
+                return f"this board is {width}×{width}, but {SQUARE_BOXES}"
+    ruled = [line.strip().strip("|").count("|") + 1 for line in lines if "|" in line]
+    if ruled in ([2] * 6, [3] * 12):  # spaces for empty cells hide the width, but the boxes show it
+        return f"this board is {len(ruled)}×{len(ruled)}, but {SQUARE_BOXES}"
     return None

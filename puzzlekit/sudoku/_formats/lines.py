@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+from puzzlekit._io.text import joined
 from puzzlekit.sudoku._formats import arrays, foreign, lists, records
 from puzzlekit.sudoku._formats.asides import COMMENT, without_members
 from puzzlekit.sudoku._formats.cells import MAX_SIDE, NO_LINE, Fault, Row, Style, cell_of, cells_of, quoted
@@ -22,9 +23,10 @@ _MAX_IDLE = 2 * MAX_SIDE**2  # characters with no cell among them: more than the
 _LINE_COST = 100  # in characters
 _SECTION = re.compile(r"\s*\[ ?([a-z][\w -]*?) ?\]\s*", re.IGNORECASE)
 _LABEL = re.compile(r"\s*<?(solution|answer) ?[=>] ?\w{16,}(</\w+>)?\s*", re.IGNORECASE)
-_PUZZLE = re.compile(r"\[ ?(puzzles?|givens|clues)[ \d]*\]", re.IGNORECASE)
-_PROGRESS = re.compile(r"state|colou?rs|pencil.?marks|candidates|notes", re.IGNORECASE)  # these never hold a puzzle
-_SOLUTION = re.compile(r"(solution|answer|current)[ \d]*", re.IGNORECASE)
+_PUZZLE = re.compile("puzzle|givens|clues", re.IGNORECASE)
+_SAVED_GAME = re.compile(rf"\[ ?({_PUZZLE.pattern}) ?\]", re.IGNORECASE)
+_PROGRESS = re.compile(r"(puzzle.?)?(state|colou?rs|pencil.?marks)", re.IGNORECASE)  # these never hold a puzzle
+_SEQUEL = re.compile(r"(solution|answer|current|candidates|notes)[ \d]*", re.IGNORECASE)
 _NO_CELLS = re.compile(rf"{COMMENT.pattern}|\+(?<![eE]\+)(?=\d)")  # some write + before the digits that they placed
 _DRAWING = "-=+|!*.:' \t–—" + "".join(map(chr, range(0x2500, 0x2580)))
 _STROKE = re.compile("--|==|- ?\\+ ?-|-\\+|[–—─━═]")
@@ -32,29 +34,21 @@ _DATE_OR_SIZE = re.compile(r"(4|9|16|25)x\1|(19|20)\d\d-\d\d-\d\d|\d\d\.\d\d\.(1
 _ONE_MARK = re.compile(r"[| ]*+([-_*])(?:\1|[| ])*+")
 
 
-def rows_and_titles(start: str, pieces: Iterable[str]) -> Iterator[Row | None]:
+def rows_and_titles(start: str, pieces: Iterable[str], origin: str) -> Iterator[Row | None]:
     """A row, or None for a title, for every line that is not blank, a comment or a rule. `start` is the first piece."""
-    reader, pieces = _LineReader(bool(_PUZZLE.search(start))), itertools.chain([start], pieces)
+    reader, pieces = _LineReader(bool(_SAVED_GAME.search(start))), itertools.chain([start], pieces)
     if bracket := arrays.opening(COMMENT.sub("", without_members(start))):
-        _, text = next(_joined(pieces, MAX_WHOLE, "a file of arrays", end="\0"))  # which no text holds
-        for line, content in arrays.unwrap(text, bracket):
+        for line, content in arrays.unwrap(joined(pieces, MAX_WHOLE, origin), bracket):
             yield from reader.read(line, content)
-    else:
-        for line, text in _joined(pieces, MAX_LINE, "a line", end="\n"):
-            yield from reader.read_piece(line, without_members(text.removesuffix("\n")))
-
-
-def _joined(pieces: Iterable[str], most: int, what: str, end: str) -> Iterator[tuple[int, str]]:
-    """The pieces, joined until each has `end` at its end, and the line where each starts."""
+        return
     line, text = 1, ""
-    for piece in pieces:
+    for piece in itertools.chain(pieces, "\n"):
         text += piece
-        if len(text) > most:
-            raise Fault(line, f"longer than the limit of {most >> 20} MiB for {what}; write one row on each line")
-        if text.endswith(end):
-            yield line, text
+        if len(text) > MAX_LINE:
+            raise Fault(line, f"longer than the limit of {MAX_LINE >> 20} MiB for a line; write one row on each line")
+        if text.endswith("\n"):
+            yield from reader.read_piece(line, without_members(text[:-1]))
             line, text = line + text.count("\n"), ""
-    yield line, text
 
 
 class _LineReader:
@@ -104,7 +98,7 @@ class _LineReader:
             return []
         text = _NO_CELLS.sub("", text)
         if section := _SECTION.fullmatch(text):
-            self.in_other_section = not _PUZZLE.search(text) if self.is_saved_game else self._is_aside(section[1])
+            self.in_other_section = self._is_aside(section[1]) or (self.is_saved_game and not _PUZZLE.match(section[1]))
         elif self.in_other_section or not text.strip(" ") or _is_rule(text):
             self.after_gap |= not text.strip(" ")
             return []
@@ -126,7 +120,7 @@ class _LineReader:
     def _is_aside(self, name: str) -> bool:
         """Whether what has this name only goes with a puzzle. A file of nothing but solutions is to be checked."""
         follows_puzzle = any(mark in cells for cells in self.recent for mark in "0.")
-        return bool(_PROGRESS.fullmatch(name) or (follows_puzzle and _SOLUTION.fullmatch(name)))
+        return bool(_PROGRESS.fullmatch(name) or (follows_puzzle and _SEQUEL.fullmatch(name)))
 
     def _row(self, line: int, text: str) -> Row | None:
         if len(text) > _MAX_WORDS and max(*map(text.count, ",;\t|"), len(text.split(None, _MAX_WORDS))) > _MAX_WORDS:

@@ -39,7 +39,7 @@ class _Layout(NamedTuple):
         cells = np.reshape(boards, (-1, self.width))
         text = words[0].take(cells)
         text[:, -1] = words[1].take(cells[:, -1])
-        return text.tobytes().translate(None, b"\0").decode()  # numpy pads the shorter words
+        return str(text.tobytes().translate(None, b"\0"), "ascii")  # numpy pads the shorter words
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def _from_text(data: bytes, origin: str, name: str) -> BoardFile:
     layouts: list[_Layout] = []
     try:
         foreign.require_no_model(start[: 2**16])
-        for group in boards_in(rows_and_titles(start, text)):
+        for group in boards_in(rows_and_titles(start, text, origin)):
             _require_limit(len(lines) + len(group.lines), MAX_BOARDS, "boards", origin)
             alphabet, separator = alphabet_of(group), "" if group.rows[0].style in (Style.PACKED, Style.RULE) else " "
             for row in values_of(group, alphabet):

@@ -113,7 +113,7 @@ def _without_order(rows: list[Row]) -> Group:
     width = len(rows[0].cells)
     if width in _SIDE_OF_AREA and _are_whole_boards(rows):
         return Group(_SIDE_OF_AREA[width], rows, _lines(rows), is_list=True)
-    if is_packed_puzzle(first):
+    if is_packed_puzzle(first) or (len(rows) == 1 and width in _SIDES and width > _WIDEST_PACKED_ROW):
         raise Fault(first.line, f"{width} cells, but boxes are square, so a one-line puzzle has 16, 81, 256 or 625")
     if width not in _SIDES:
         raise Fault(first.line, f"{width} values in a row, but {SQUARE_BOXES}")
