@@ -1,4 +1,5 @@
 import pickle
+import unicodedata
 from contextlib import suppress
 
 import pytest
@@ -67,7 +68,7 @@ def test_a_mutated_text_is_read_as_it_stands_or_refused(start, length, patch):
     text = SAMPLE[:start] + patch + SAMPLE[start + length :]
     with suppress(pk.InputError):
         rows = "".join(str(parse(text)).split()[1:])
-        assert "".join(mark for mark in text if mark in "0.").endswith(rows)
+        assert "".join(mark for mark in unicodedata.normalize("NFKC", text) if mark in "0.").endswith(rows)
 
 
 @pytest.mark.parametrize("shaded", [[1] * 5, [2] * 6, [0.5] * 6, [[1, 1, 1], [1]], "000000", None])
