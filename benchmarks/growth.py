@@ -1,6 +1,6 @@
 """Whether the strategies keep any budget up to order 40, and how the annealer's speed and memory grow with the order.
 
-Run `python benchmarks/growth.py --help` in a checkout, on a quiet machine. It takes about three minutes, and its exit
+Run `python benchmarks/growth.py --help` in a checkout, on a quiet machine. It takes about four minutes, and its exit
 status is 1 if a limit is broken. `NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=` before it measures kernels built without
 AVX-512.
 """
@@ -15,7 +15,7 @@ import pandas as pd
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import puzzlekit as pk
-from benchmarks.report import run_python, show, verdict
+from benchmarks.report import Process, run_python, show, verdict
 
 ORDERS = (7, 12, 20, 30, 40)
 OURS = ("greedy", "propagate", "restarts", "min-conflicts", "anneal", "pattern", "search", "auto")
@@ -66,20 +66,24 @@ def budgets_row(seed: int) -> dict[str, bool]:
     }
 
 
+def warm(*arguments: object) -> Process:
+    run_python(["-c", *arguments])
+    return run_python(["-c", *arguments])
+
+
 def growth_row(seed: int) -> dict[str, bool]:
-    """Each figure comes from a new process, and this one first fills the cache of kernels for it."""
+    """Each figure comes from a new process, once an earlier one has filled the cache of kernels for it."""
     rates = {}
     for order in ORDERS:
-        pk.sudoku.solve(pk.sudoku.generate(order, 0.97, seed=seed), "anneal", steps=10**6, progress=False)
-        process = run_python(["-c", RATE, order, 1 + order // 10, seed])
+        process = warm(RATE, order, 1 + order // 10, seed)
         rates[order] = json.loads(process.output), process.megabytes
     show("anneal, at 50% clues", pd.DataFrame(rates, ["million steps a second", "megabytes"]))
-    megabytes = pd.Series({name: run_python(["-c", MEMORY, name]).megabytes for name in OURS})
+    megabytes = pd.Series({name: warm(MEMORY, name).megabytes for name in OURS})
     show("Megabytes at order 20, on two threads", megabytes)
     return {"floor: under 512 MB at order 20": megabytes.max() < 512}
 
 
-ROWS = {"budgets": budgets_row, "growth": growth_row}
+ROWS = {"growth": growth_row, "budgets": budgets_row}  # in this order: a child's peak memory starts at its parent's
 
 
 def main() -> int:
@@ -87,7 +91,8 @@ def main() -> int:
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--fresh", type=int, default=1000, help="the seed of the boards")
     settings = parser.parse_args()
-    return verdict({goal: met for row in settings.rows for goal, met in ROWS[row](settings.fresh).items()})
+    rows = [row for name, row in ROWS.items() if name in settings.rows]
+    return verdict({goal: met for row in rows for goal, met in row(settings.fresh).items()})
 
 
 if __name__ == "__main__":
