@@ -55,3 +55,10 @@ def nth(vector: Vector, rank: int) -> int:
     for _ in range(rank):
         word = without_lowest(word)
     return 64 * lowest(words) + lowest(word)
+
+
+@inline
+def store(table: Words, row: int, width: Width, vector: Vector) -> None:
+    """`table[row] = vector`, for a table whose rows have this `width`. LLVM joins the writes of the words."""
+    for index in range(len(width)):
+        table[np.uint64(row), np.uint64(index)] = _word(vector, index)

@@ -13,8 +13,7 @@ from puzzlekit._jit.bits import Words
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.memory import zeros_together
 from puzzlekit._jit.random import Random, below, new_random, random_word
-from puzzlekit._jit.stores import store
-from puzzlekit._jit.vectors import Vector, Width, is_empty, load, nth, size
+from puzzlekit._jit.vectors import Vector, Width, is_empty, load, nth, size, store
 from puzzlekit.sudoku._cells import Cells
 from puzzlekit.sudoku._kernels.options import blockers, listed_option
 from puzzlekit.sudoku._kernels.packing import (
