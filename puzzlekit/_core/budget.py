@@ -16,6 +16,7 @@ from puzzlekit._jit.clock import now
 DEFAULT_SECONDS = 10.0
 MAX_THREADS = 256
 _MAX_STEPS = 1e18
+_IDLE_LOOKS = 100_000  # at `spent`, with no slice taken and nothing yielded, which then count as steps
 
 
 def deadline(seconds: float) -> float:
@@ -30,7 +31,9 @@ class Meter:
     started: float
     steps: int = 0
     slices: int = 0  # how many were handed out
-    looks: int = 0  # how often the strategy has read `spent`
+    open_loops: int = 0  # over slices
+    idle_looks: int = 0  # at `spent` since the strategy last yielded, outside such loops
+    staged: tuple[object, str] | None = None  # the latest answer that a stage passed on, and its method
     largest_slice: int = int(_MAX_STEPS)  # lowered to watch a run closely
     records: Records = field(default_factory=Records)
 
@@ -82,19 +85,24 @@ class Budget:
     def spent(self) -> float:
         """The fraction used so far, from 0 to 1."""
         meter = self._meter
-        meter.looks += 1
-        # Until a strategy yields or takes a slice, each look is a step: else `while budget.spent < 1` would never end.
-        is_paced = self.steps is None or meter.steps or meter.slices
-        return self._share(self._used() if is_paced else meter.looks - 1)
+        if self.steps is not None and not meter.open_loops:
+            meter.idle_looks += 1
+            if meter.idle_looks == _IDLE_LOOKS:  # or `while budget.spent < 1` might never end
+                meter.steps, meter.idle_looks = meter.steps + _IDLE_LOOKS, 0
+        return share_spent(self)
 
     def slices(self, size: int) -> Iterator[int]:
         """Hand out `size` steps at a time, until the budget is spent. The last slice may be shorter."""
         size = whole_number("a slice's size", size, 1)
-        while (left := self._end - self._used()) > 0:
-            steps = min(size, self._meter.largest_slice, size if self.steps is None else math.ceil(left))
-            self._meter.steps += steps
-            self._meter.slices += 1
-            yield steps
+        meter = self._meter
+        meter.open_loops += 1
+        try:
+            while (left := self._end - self._used()) > 0:
+                steps = min(size, meter.largest_slice, size if self.steps is None else math.ceil(left))
+                meter.steps, meter.slices = meter.steps + steps, meter.slices + 1
+                yield steps
+        finally:
+            meter.open_loops -= 1
 
     def refund(self, steps: int) -> None:
         """Give back the steps of the last slice that were not made, so that the run reports those that were."""
@@ -111,9 +119,6 @@ class Budget:
         """Note numbers of your own, as in `budget.record(temperature=t)`. They come back in `result.records`."""
         self._meter.records.add(self._meter.seconds, self._meter.steps, numbers)
 
-    def _share(self, used: float) -> float:
-        return 1.0 if used >= self._end else (used - self._start) / (self._end - self._start)
-
     def _used(self) -> float:
         return self._meter.seconds if self.steps is None else self._meter.steps
 
@@ -125,7 +130,8 @@ def meter_of(budget: Budget) -> Meter:
 
 def share_spent(budget: Budget) -> float:
     """`budget.spent` for the kit itself, which does not count as the strategy's looking."""
-    return budget._share(budget._used())
+    used = budget._used()
+    return 1.0 if used >= budget._end else (used - budget._start) / (budget._end - budget._start)
 
 
 def allowance(budget: Budget) -> float:

@@ -143,7 +143,8 @@ class Driver:
             if isinstance(answer, Impossible):
                 self._proof = answer, self.meter.seconds
             elif answer is not None:
-                self._keep(answer, self.solver.name)
+                staged, method = self.meter.staged or (None, "")
+                self._keep(answer, method if report is staged else self.solver.name)
 
     def _judged(self, report: Any) -> Any:
         """The answer in a report that nobody vouches for, if it is right and a gain."""
@@ -224,9 +225,9 @@ def attended(
 
 def _shortened(error: Exception) -> Exception:
     """`error`, still of its own type, with one line that leads to the user's code for its message."""
-    message = describe(error)
-    if all(isinstance(argument, str) for argument in error.args) and not isinstance(error, KeyError):
-        error.args = (message,)
+    message, is_text = describe(error), all(isinstance(argument, str) for argument in error.args)
+    if is_text and not isinstance(error, KeyError) and ", `raise " not in message:  # what she raised stays as it is
+        error.args = (message.removeprefix(type(error).__name__).lstrip(": "),)
     else:
         error.add_note(message)
     vars(error)["_render_traceback_"] = lambda: [message]  # what a notebook shows

@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from puzzlekit._core.budget import Budget, deadline, meter_of, share_spent
+from puzzlekit._core.budget import Budget, Meter, deadline, meter_of, share_spent
 from puzzlekit._core.problem import Problem
 from puzzlekit._core.reports import Hint
 from puzzlekit._core.strategy import Strategy, StrategyLike, built_in
@@ -60,15 +60,19 @@ def label_of(problem: Problem, strategy: Strategy) -> str:
 
 
 def identity_of(strategy: Strategy) -> str:
-    """A program is known by its command, and a lambda by its code. Other functions stay the same when edited."""
+    """A program is known by its command, and a nameless function by its code. A named one may be edited."""
     if strategy.command:
         words = [os.path.abspath(word) if os.path.exists(word) else word for word in strategy.command]  # noqa: PTH100, PTH110
         return f"program {short_hash(*words)}"
-    if inspect.isfunction(strategy.base) and strategy.name == "<lambda>":
-        code = strategy.base.__code__
-        constants = [constant for constant in code.co_consts if not inspect.iscode(constant)]
-        return f"lambda {short_hash(code.co_code, code.co_names, constants)}"
-    return "built-in" if isinstance(strategy.base, str) else "function"
+    function = strategy.base.func if isinstance(strategy.base, partial) else strategy.base
+    if inspect.isfunction(function) and function.__name__ == "<lambda>":
+        code, held = function.__code__, inspect.getclosurevars(function).nonlocals.values()
+        values = [*code.co_consts, *(function.__defaults__ or ()), *held]
+        plain = [one if isinstance(one, int | float | str) else getattr(one, "__name__", "") for one in values]
+        return f"lambda {short_hash(code.co_code, code.co_names, plain)}"
+    if function is not strategy.base:
+        return f"partial {getattr(function, '__name__', '')}"
+    return "built-in" if isinstance(function, str) else "function"
 
 
 def _parameters(strategy: Strategy) -> Any:
@@ -98,19 +102,23 @@ def _run_function(
 ) -> Generator[Any, None, None]:
     """A user's function may be a generator or not, and may ignore its budget."""
     run, answered = function(problem.given(instance), rng, budget, **start), False
+    if not isinstance(run, Generator) and share_spent(budget) < 1:
+        meter_of(budget).steps = max(1, meter_of(budget).steps)
     for report in _within(budget, run) if isinstance(run, Generator) else [run]:
         answered |= report is not None
         yield report
     if problem.graded and not answered:
-        yield Hint(f"{label} gave no board: a strategy must yield or return it, as changes to `clues` are not seen.")
+        yield Hint(
+            f"{label} gave no board. Changing `clues` is not enough: it must yield or return it within its budget."
+        )
 
 
 def _within(budget: Budget, run: Generator[Any, None, Any]) -> Iterator[Any]:
-    """What `run` yields and returns. If it heeds its budget, it may hand in a last answer once that is spent."""
+    """What `run` yields and returns, until its budget is spent and it has had the chance to hand in a last answer."""
     meter, overtime = meter_of(budget), 0
     with closing(run):
-        while True:
-            slices = meter.slices
+        while not overtime or (meter.slices and overtime <= _LAST_REPORTS and not _is_late(budget)):
+            slices, meter.idle_looks = meter.slices, 0
             try:
                 report = next(run)
             except StopIteration as end:
@@ -119,8 +127,21 @@ def _within(budget: Budget, run: Generator[Any, None, Any]) -> Iterator[Any]:
             if meter.slices == slices and share_spent(budget) < 1:
                 meter.steps += 1  # so that a budget in steps ends a strategy that never asks for any
             yield report
-            if share_spent(budget) == 1:
-                is_late = budget.seconds is not None and meter.seconds > deadline(budget.seconds)
-                overtime += 1
-                if overtime > (_LAST_REPORTS if meter.slices and not is_late else bool(meter.slices or meter.looks)):
-                    return
+            overtime += share_spent(budget) == 1
+        yield from _ending(meter, run)
+
+
+def _ending(meter: Meter, run: Generator[Any, None, Any]) -> list[Any]:
+    """What `run` still gives if it is about to end. If it would go on instead, that neither counts nor is charged."""
+    seconds, steps, reports = meter.seconds, meter.steps, []
+    try:
+        for _ in range(2):
+            reports.append(next(run))
+    except StopIteration as end:
+        return [*reports, end.value]
+    meter.started, meter.steps = meter.started + meter.seconds - seconds, steps
+    return []
+
+
+def _is_late(budget: Budget) -> bool:
+    return budget.seconds is not None and meter_of(budget).seconds > deadline(budget.seconds)

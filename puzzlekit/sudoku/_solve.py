@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import numpy as np
 
 from puzzlekit._core.budget import Budget as Budget
+from puzzlekit._core.budget import meter_of
 from puzzlekit._core.driver import Driver, attended
 from puzzlekit._core.reports import Found, Glimpse, Hint, Impossible
 from puzzlekit._core.solver import solver_for
@@ -95,6 +96,7 @@ def stage(
             answer = SUDOKU.answer(board, report.answer if isinstance(report, Found) else report)
             if answer.empty < best.empty:
                 best = answer
+                meter_of(budget).staged = best.cells, report.method if isinstance(report, Found) else solver.name
                 yield best.cells
                 continue
         if not best.empty:

@@ -4,6 +4,7 @@ import copy
 import pickle
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +37,11 @@ def spoilt(empty):
 
 
 @pytest.mark.parametrize("budget", [{"steps": 30}, {"seconds": 3}])
-@pytest.mark.parametrize("ending", ["yield", "return", "yield twice", "by spent"])
+@pytest.mark.parametrize("ending", ["yield", "return", "yield twice", "by spent", "by itself"])
 def test_the_final_answer_counts(budget, ending, clock):
     def finisher(clues, rng, budget):
-        for _ in iter(lambda: budget.spent < 1, False) if ending == "by spent" else budget.slices(10):
+        loops = {"by spent": iter(lambda: budget.spent < 1, False), "by itself": range(budget.steps or 3)}
+        for _ in loops.get(ending, budget.slices(10)):
             clock[0] += 1
             yield
         if ending == "yield twice":
@@ -50,6 +52,11 @@ def test_the_final_answer_counts(budget, ending, clock):
 
     result = pk.sudoku.solve(CLUES, finisher, **budget)
     assert (result.score, result.late) == (10, False)
+
+
+def test_a_strategy_that_ignores_its_budget_gets_no_more_than_that():
+    result = pk.sudoku.solve(CLUES, lambda *_: (answer(empty) for empty in range(40, 0, -1)), steps=5)
+    assert (result.empty, result.steps) == (36, 5)
 
 
 def test_a_strategy_that_goes_on_after_its_slices_is_stopped():
@@ -63,12 +70,12 @@ def test_a_strategy_that_goes_on_after_its_slices_is_stopped():
 
 def test_a_run_that_never_yields_ends_under_a_budget_in_steps():
     def spinner(clues, rng, budget):
-        turns = 0
+        yield answer(9)
         while budget.spent < 1:
-            turns += 1
-        return answer(turns)
+            pass
+        return answer(3)
 
-    assert pk.sudoku.solve(CLUES, spinner, steps=30).empty == 30
+    assert pk.sudoku.solve(CLUES, spinner, steps=30).empty == 3
 
 
 @pytest.mark.parametrize("bad", [0, 4, 20])
@@ -138,7 +145,7 @@ def test_a_mistake_keeps_its_type_and_names_her_line():
 
     with pytest.raises(NameError, match=r"in shove, line \d+, `yield np.zeros\(cels.shape\).*'cels' is not") as caught:
         pk.sudoku.solve(CLUES, shove)
-    assert caught.value._render_traceback_() == [str(caught.value)]
+    assert caught.value._render_traceback_() == [f"NameError {caught.value}"]
     assert pk.InputError("no such file")._render_traceback_() == ["InputError: no such file"]
 
 
@@ -168,10 +175,17 @@ def printing(name, empty):
 
 def test_strategies_of_one_name_keep_their_own_bests(in_process):
     programs = [pk.sudoku.Strategy.program(printing(name, empty)) for name, empty in (("a.py", 3), ("b.py", 9))]
-    strategies = [*programs, lambda *_: answer(4), lambda *_: answer(8)]
-    labels = pk.compare(CLUES, strategies, seconds=60, seeds=1).runs["strategy"]
+    strategies = [
+        *programs,
+        *(lambda *_, n=n: answer(n) for n in (4, 8)),
+        partial(leaving(5, "a")),
+        partial(leaving(7, "b")),
+    ]
+    experiment = pk.compare(CLUES, strategies, seconds=60, seeds=1)
+    labels = experiment.runs["strategy"]
+    assert [experiment.filter(strategy=one).runs["empty"].item() for one in strategies] == [3, 9, 4, 8, 5, 7]
     assert [label.split()[-1] for label in labels[:2]] == ["a.py", "b.py"]
-    assert [pk.lab.Store().best(CLUES, one).empty for one in strategies] == [3, 9, 4, 8]
+    assert [pk.lab.Store().best(CLUES, one).empty for one in strategies] == [3, 9, 4, 8, 5, 7]
 
 
 def test_resuming_a_program_says_what_it_gets_and_shows_what_it_did(main):

@@ -72,3 +72,10 @@ def test_a_run_is_played_back_as_a_gif(subject, strategy):
     assert replay._repr_html_().startswith("<img") and not Path("results").exists()
     with pytest.raises(pk.InputError, match=r"must end in \.gif"):
         replay.save("run.png")
+
+
+def test_a_stage_is_credited_so_the_pattern_is_noticed():
+    def mine(clues, rng, budget):
+        yield from pk.sudoku.stage("auto", clues, rng, budget)
+
+    assert pk.sudoku.solve(pk.sudoku.generate(7, 0.6), mine).method == "pattern"

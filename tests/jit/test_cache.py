@@ -45,7 +45,7 @@ def test_the_code_for_one_signature_is_never_taken_for_another(folder):
 
 def test_a_cache_that_cannot_be_written_is_done_without_and_the_wait_is_explained_once(folder, monkeypatch):
     notices = []
-    monkeypatch.setattr(compiler, "_on_miss", functools.cache(compiler._on_miss.__wrapped__))
+    monkeypatch.setattr(compiler, "note_compiling", functools.cache(compiler.note_compiling.__wrapped__))
     monkeypatch.setattr(compiler, "on_first_compile", lambda: notices.append("compiling"))
     folder.write_text("a file, where the folder should be")
     assert [was_loaded(), was_loaded(), notices] == [False, False, ["compiling"]]

@@ -21,9 +21,12 @@ matplotlib.use("agg")
 pytestmark = pytest.mark.usefixtures("in_process")
 
 
+NOTHING = 0
+
+
 def noting(clues, rng, budget, cells=1000):
     for board in fill(clues, rng, budget, cells):
-        budget.record(**{"=left": (board == 0).sum()})
+        budget.record(**{"=left": (board == NOTHING).sum()})
         yield board
 
 
@@ -48,7 +51,7 @@ def test_the_summary_of_known_runs():
     traces = {0: [(0, 9), (1, 0)], 1: [(0, 9), (3, 0)], 2: [(0, 9), (2, 4), (10, 4)], 3: [(0, 9)], 4: [(0, 9), (20, 0)]}
     table = metrics.summary(made_up({("a", "s", seed): trace for seed, trace in traces.items()}))
     assert table.loc["a", "s"].to_dict() == pytest.approx(
-        {"runs": 5, "success": 0.4, "mean": 2, "deviation": 2**0.5, "median": 2}
+        {"boards": 1, "runs": 5, "success": 0.4, "mean": 2, "deviation": 2**0.5, "median": 2}
         | {
             "ert": (1 + 3 + 10 + 10 + 20) / 2,
             "par2": (1 + 3 + 3 * 20) / 5,
@@ -125,7 +128,7 @@ def test_latex_has_sensible_digits_escaped_names_and_the_best_in_bold():
         r"a\_1\% & \textbf{9.999} & 8.77 \\",
     ]
     assert r"total & \textbf{1} & 12{,}345 \\" in metrics.latex(metrics.scoreboard(race, of="empty"))
-    assert r"a & x\&y & 1 & 0 & -- & -- & -- & $\infty$ & 20 & \textbf{1} & 0 & 0" in metrics.latex(
+    assert r"a & x\&y & 1 & 1 & 0 & -- & -- & -- & $\infty$ & 20 & \textbf{1} & 0 & 0" in metrics.latex(
         metrics.summary(race)
     )
 
@@ -195,6 +198,7 @@ def test_a_rerun_in_steps_gives_the_same_results(exported, capsys):
     with zipfile.ZipFile(exported) as archive:
         source = "".join(archive.read(name).decode() for name in archive.namelist() if name.startswith("strategies/"))
     assert "def noting(" in source and "def fill(" in source
+    assert "import numpy as np\n" in source and "NOTHING = 0\n" in source
 
 
 def test_a_rerun_runs_only_the_code_that_it_is_given_and_says_what_differs(exported, capsys):
@@ -222,3 +226,34 @@ def test_a_damaged_zip_gets_a_clear_error(exported, damage):
                 archive.writestr(name, content[:-30] if name.startswith(damage) else content)
     with pytest.raises(pk.InputError, match=r"study\.zip is .*damaged"):
         pk.lab.rerun(exported)
+
+
+def test_a_rerun_tells_functions_of_one_name_apart_and_keeps_their_parameters(capsys):
+    def making(cells):
+        def idea(clues, rng, budget, share=1.0, how=None):
+            return fill(clues, rng, budget, cells + isinstance(share, float))
+
+        return idea
+
+    strategies = [
+        making(1),
+        making(3),
+        pk.sudoku.Strategy(making(5), share=2.0),
+        pk.sudoku.Strategy(making(5), how=min),
+    ]
+    path = pk.compare(BOARDS, strategies, steps=99, seeds=1, name="ideas").export("ideas.zip")
+    again = pk.lab.rerun(path, [making(cells) for cells in (5, 3, 1)])
+    assert again.differences.empty and set(again.missing["strategy"]) == {"idea:how=min"}
+    assert "as a Strategy with its parameters" in capsys.readouterr().err
+    assert pk.lab.rerun(path, making(1)).runs["run"].is_unique and pk.lab.load("ideas-rerun")
+
+
+def test_a_join_says_where_a_strategy_has_not_run():
+    joined = pk.compare(BOARDS, fill, steps=2, seeds=1).join([pk.compare(BOARDS[0], "greedy", steps=2, seeds=1)])
+    assert joined.missing[["board", "strategy"]].to_numpy().tolist() == [[BOARDS[1].name, "greedy"]]
+    assert joined.filter(late=True).runs.empty
+
+
+def test_deciding_more_runs_wins_on_time():
+    traces = {("a", name, seed): [(0, 9), (1, left)] for name, left in (("sure", 0), ("never", 2)) for seed in range(7)}
+    assert metrics.paired(made_up(traces), "never", "sure", of="seconds").loc["a", "better"] == "sure"

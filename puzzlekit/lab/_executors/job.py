@@ -65,7 +65,7 @@ class Status(NamedTuple):
     """How far a worker has got with its latest job."""
 
     key: str
-    activity: int  # grows whenever the strategy yields or turns to its budget
+    activity: int  # grows whenever the strategy yields or takes steps
     log: RunLog | None
 
 
@@ -139,7 +139,7 @@ def status(with_log: bool) -> Status | None:
     if _latest is None:
         return None
     key, driver = _latest
-    activity = driver.reports + driver.meter.slices + driver.meter.looks
+    activity = driver.reports + driver.meter.slices + driver.meter.steps
     with suppress(RuleError):
         return Status(key, activity, driver.log() if with_log else None)
     return None

@@ -1,5 +1,6 @@
 """The tables of an experiment: their columns, and the type of each."""
 
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ class Setup(NamedTuple):
     """What it takes to run an experiment again. One of format 1 has none of it."""
 
     inputs: dict[str, str]  # the text of each board, by its hash
-    strategies: dict[str, dict[str, Any]]  # by label: the kind, name, options, digest and source
+    strategies: dict[str, dict[str, Any]]  # by label: the kind, name, options, parameters, digest and source
 
 
 class Parts(NamedTuple):
@@ -71,14 +72,13 @@ def record_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 def parameters(runs: pd.DataFrame) -> pd.DataFrame:
     """A column for each parameter that was set. One whose name is taken gets `parameter_` in front."""
-    values: dict[str, dict[str, Any]] = {}
+    values: dict[str, dict[str, Any]] = defaultdict(dict)
     for options in runs.loc[runs["strategy"].str.contains(":"), "options"].unique():
         with suppress(InputError):  # a program's command
             for name, value in parse_parameters(options).items():
                 if name.isidentifier():
-                    values.setdefault(f"parameter_{name}" if name in (*RUN_COLUMNS, "format") else name, {})[
-                        options
-                    ] = value
+                    column = f"parameter_{name}" if name in (*RUN_COLUMNS, "format") else name
+                    values[column][options] = value if isinstance(value, int | float | str) else str(value)
     columns = {
         name: pd.Series([found.get(one) for one in runs["options"]], runs.index) for name, found in values.items()
     }

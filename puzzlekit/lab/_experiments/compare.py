@@ -192,11 +192,12 @@ class _Collector:
     def _store(self, job: Job, log: RunLog) -> None:
         answer = log.proof if log.answer is None else log.answer
         if answer is not None:
-            # Two functions of one name have different labels here, and must not share an own best.
-            name = job.labels["strategy"] if log.identity == "function" else log.strategy
             method = log.strategy if log.answer is None else log.method
             origin = origin_of_run(method, log.strategy, log.seed, log.end.seconds, log.end.steps, log.threads)
-            self.keeper.offer(job.instance, answer, origin, Owner(name, log.identity), proved=True)
+            # Functions of one name share an own best. Where this experiment tells them apart, each has another.
+            label = job.labels["strategy"] if log.identity == "function" else log.strategy
+            for name in dict.fromkeys([log.strategy, label]):
+                self.keeper.offer(job.instance, answer, origin, Owner(name, log.identity), proved=True)
 
     def _save(self) -> Experiment:
         ended = [(job, self._endings[job.key]) for job in self.plan.jobs if job.key in self._endings]

@@ -9,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from puzzlekit._errors import InputError
 from puzzlekit.lab._experiments import columns, report
 from puzzlekit.lab._experiments.archive import write_zip
 from puzzlekit.lab._experiments.columns import Parts, Setup
-from puzzlekit.lab._experiments.subsets import filtered, joined
+from puzzlekit.lab._experiments.subsets import filtered, flattened, joined
 
 _NAMES = ["board", "strategy", "seed"]
 
@@ -65,8 +66,11 @@ class Experiment:
 
     def join(self, *others: Experiment) -> Experiment:
         """One experiment with the runs of all. A strategy that differs between them is labelled with their names."""
-        names = [one.name for one in (self, *others)]
-        return Experiment("+".join(dict.fromkeys(names)), *joined(names, [one._parts for one in (self, *others)]))
+        each = flattened([self, *others])
+        if not all(isinstance(one, Experiment) for one in each):
+            raise InputError("join takes experiments, from pk.compare or pk.lab.load")
+        names = [one.name for one in each]
+        return Experiment("+".join(dict.fromkeys(names)), *joined(names, [one._parts for one in each]))
 
     def export(self, path: str | Path) -> Path:
         """Write one zip with the tables, boards, settings, versions and your strategies' source, for `pk.lab.rerun`."""

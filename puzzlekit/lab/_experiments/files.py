@@ -113,7 +113,7 @@ def _setup(runs: pd.DataFrame, data: bytes) -> tuple[pd.DataFrame, Setup]:
         saved = json.loads(data)
         missing = columns.table_of(saved["missing"], columns.MISSING_COLUMNS)
         inputs = {digest: text + "" for digest, text in saved["inputs"].items()}
-        keys = ("kind", "name", "options", "digest", "source")
+        keys = ("kind", "name", "options", "parameters", "digest", "source")
         strategies = {label: {key: one[key] + "" for key in keys} for label, one in saved["strategies"].items()}
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
         raise Damaged(SETUP, "it is not as it was written") from None

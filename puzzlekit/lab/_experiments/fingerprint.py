@@ -5,10 +5,8 @@ import dis
 import functools
 import hashlib
 import importlib.util
-import inspect
 import re
 import sys
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -47,22 +45,16 @@ class Fingerprint:
     def __init__(self, strategy: Strategy) -> None:
         self.modules: set[ModuleType] = set()  # the user's own, which a worker may not have
         self._met: dict[int, tuple[object, str]] = {}  # holds each value, so that its id is not used again
-        self._sources = [_script(word) for word in (strategy.command or ())[1:]]
         files = [_file_hash(word) for word in strategy.command or ()]
         try:
             self.digest = self._hash((strategy.name, strategy.base, strategy.options, files))
         except RecursionError:
             raise InputError(f"{strategy.name} uses something nested too deeply: make it inside the function") from None
 
-    def source(self) -> str:
-        """The text of the user's functions, classes and scripts that it reaches, as far as that can be found."""
-        texts = list(self._sources)
-        for value, _ in self._met.values():
-            is_function = isinstance(value, FunctionType) and not is_library(value.__code__.co_filename)
-            if is_function or (isinstance(value, type) and self._is_own(value.__module__)):
-                with suppress(OSError, TypeError):
-                    texts.append(textwrap.dedent(inspect.getsource(value)))  # type: ignore[arg-type]
-        return "\n\n".join(dict.fromkeys(filter(None, texts)))
+    def functions(self) -> list[FunctionType]:
+        """The user's own functions that it reaches."""
+        met = (value for value, _ in self._met.values())
+        return [one for one in met if isinstance(one, FunctionType) and not is_library(one.__code__.co_filename)]
 
     def _hash(self, value: Any) -> str:
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
@@ -102,8 +94,8 @@ class Fingerprint:
         if is_library(code.co_filename):
             return function.__module__, function.__qualname__, closure, getattr(function, "__wrapped__", None)
         self._is_own(function.__module__)
-        used = {name: names[name] for name in sorted(_names(code, "LOAD_GLOBAL", "LOAD_NAME")) if name in names}
-        imported = [_import_hashes(name) for name in sorted(_names(code, "IMPORT_NAME"))]
+        used = {name: names[name] for name in sorted(names_in(code, "LOAD_GLOBAL", "LOAD_NAME")) if name in names}
+        imported = [_import_hashes(name) for name in sorted(names_in(code, "IMPORT_NAME"))]
         return code, function.__defaults__, function.__kwdefaults__, vars(function), closure, used, imported
 
     def _is_own(self, module_name: str) -> bool:
@@ -124,9 +116,9 @@ def _closure_values(function: FunctionType) -> Iterator[object]:
             yield cell.cell_contents
 
 
-def _names(code: CodeType, *operations: str) -> set[str]:
+def names_in(code: CodeType, *operations: str) -> set[str]:
     """The names that these `operations` take, in `code` and in the functions inside it."""
-    inner = (_names(constant, *operations) for constant in code.co_consts if isinstance(constant, CodeType))
+    inner = (names_in(constant, *operations) for constant in code.co_consts if isinstance(constant, CodeType))
     return {step.argval for step in dis.get_instructions(code) if step.opname in operations}.union(*inner)
 
 
@@ -199,11 +191,3 @@ def _file_hash(word: str) -> str | None:
                 with Path(name).open("rb") as file:
                     return hashlib.file_digest(file, "sha256").hexdigest()
     return None
-
-
-def _script(word: str) -> str:
-    """The text of the small file that an argument of a command names."""
-    with suppress(OSError, ValueError):
-        if Path(word).is_file() and Path(word).stat().st_size < 2**20:
-            return Path(word).read_text(encoding="utf-8")
-    return ""

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import whole_number
 from puzzlekit._core.problem import PROBLEMS, Problem, problem_of
@@ -18,6 +20,7 @@ from puzzlekit.lab._executors.job import Job
 from puzzlekit.lab._experiments.columns import Setup
 from puzzlekit.lab._experiments.fingerprint import Fingerprint
 from puzzlekit.lab._experiments.pickling import pack
+from puzzlekit.lab._experiments.source import is_literal, source_of
 from puzzlekit.lab._experiments.subsets import flattened, several
 from puzzlekit.lab._inputs.sources import Sources, gather
 from puzzlekit.lab._inputs.testcases import identified
@@ -104,9 +107,16 @@ def packed_for(problem: Problem, given: StrategyLike, budget: Budget) -> Packed:
     label, kind = solver_for(problem, strategy, budget).label, kind_of(strategy)
     options = shlex.join(strategy.command) if strategy.command else str(strategy).removeprefix(strategy.name)[1:]
     name = str(strategy.base) if kind == "built-in" else strategy.name
-    digest = short_hash(fingerprint.digest, problem.strategies[name].function if kind == "built-in" else "")
+    digest = (
+        short_hash(fingerprint.digest, problem.strategies[name].function) if kind == "built-in" else fingerprint.digest
+    )
     description = {"kind": kind, "name": name, "options": one_line(options), "digest": digest}
-    return Packed(label, pack(strategy, fingerprint), description | {"source": fingerprint.source()})
+    values = {key: value.item() if isinstance(value, np.generic) else value for key, value in strategy.options.items()}
+    description |= {
+        "parameters": repr(values) if is_literal(values) else "",
+        "source": source_of(strategy, fingerprint),
+    }
+    return Packed(label, pack(strategy, fingerprint), description)
 
 
 def kind_of(strategy: Strategy) -> str:

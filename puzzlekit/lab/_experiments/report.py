@@ -75,11 +75,12 @@ def _totals(runs: pd.DataFrame) -> dict[str, object]:
     if not is_graded(runs):
         in_time = runs.loc[runs["decided"] < float("inf"), "outcome"]
         outcomes = {outcome: (in_time == outcome).sum() for outcome in ("solved", "impossible")}
-        return {"decided": f"{len(in_time)} / {len(runs)}", **outcomes, "seconds": f"{seconds:.4f}", **marks}
-    figures = {
-        "score": f"{format_score(score, 3, out_of=out_of)} / {out_of}",
-        "empty cells": f"{empty:,.1f}".removesuffix(".0"),
-        "seconds": f"{seconds:.2f}",
-        "solved": f"{(runs['score'] == 10).sum()} / {len(runs)}",
-    }
+        figures = {"decided": f"{len(in_time)} / {len(runs)}", **outcomes, "seconds": f"{seconds:.4f}"}
+    else:
+        figures = {
+            "score": f"{format_score(score, 3, out_of=out_of)} / {out_of}",
+            "empty cells": f"{empty:,.1f}".removesuffix(".0"),
+            "seconds": f"{seconds:.2f}",
+            "solved": f"{(runs['score'] == 10).sum()} / {len(runs)}",
+        }
     return (dict.fromkeys(figures, "-") if runs["failed"].all() else figures) | marks

@@ -1,5 +1,6 @@
 """Running an exported experiment again."""
 
+import ast
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import pandas as pd
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.problem import Problem, problem_named
-from puzzlekit._core.strategy import Strategy, parse_parameters
+from puzzlekit._core.strategy import Strategy
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import count, printable
 from puzzlekit._io.progress import notify
@@ -73,6 +74,7 @@ def rerun(
 def _runs(problem: Problem, parts: Parts, given: list[Strategy]) -> Iterator[tuple[str, Any, Packed, int, Budget]]:
     instances: dict[str, Any] = {}
     packed: dict[str, Packed | None] = {}
+    labels: dict[object, str] = {}
     for run in parts.runs.itertuples():
         seconds, steps = (None if pd.isna(value) else value for value in (run.budget_seconds, run.budget_steps))
         budget = Budget(seconds, steps, run.threads)
@@ -81,7 +83,10 @@ def _runs(problem: Problem, parts: Parts, given: list[Strategy]) -> Iterator[tup
         if run.strategy not in packed:
             packed[run.strategy] = _packed(problem, run.strategy, parts.setup.strategies[run.strategy], given, budget)
         if strategy := packed[run.strategy]:
-            yield run.board, instances[run.board], strategy, run.seed, budget
+            # One function cannot stand for two strategies, as the two would be the same runs.
+            terms = strategy.description["digest"], seconds, steps, run.threads
+            if labels.setdefault(terms, run.strategy) == run.strategy:
+                yield run.board, instances[run.board], strategy, run.seed, budget
 
 
 def _instance(problem: Problem, run: Any, text: str) -> Any:
@@ -96,34 +101,44 @@ def _instance(problem: Problem, run: Any, text: str) -> Any:
 
 
 def _packed(problem: Problem, label: str, was: dict[str, Any], given: list[Strategy], budget: Budget) -> Packed | None:
-    """The strategy that ran as `label`: a built-in one, or the best match among those `given`."""
+    """The strategy that ran as `label`: a built-in one, or the one among those `given` that is most like it."""
     try:
-        matches = [packed_for(problem, one, budget) for one in _namesakes(was, given)]
-        if was["kind"] == "function" or len(matches) > 1:
-            matches = [one for one in matches if _arguments(one.description) == _arguments(was)]
+        matches = {
+            one.description["digest"]: one
+            for one in (packed_for(problem, one, budget) for one in _namesakes(was, given))
+        }
+        if was["kind"] == "function":
+            matches = {key: one for key, one in matches.items() if one.description["options"] == was["options"]}
+        for fact in ("digest", "source", "options"):
+            matches = {key: one for key, one in matches.items() if one.description[fact] == was[fact]} or matches
         if not matches:
-            raise InputError(f"it is a {was['kind']}, which is run only if you pass it in `strategies`")
+            raise InputError(f"it is a {was['kind']}, which is run only if you pass it in `strategies`{_how(was)}")
+        if len(matches) > 1:
+            raise InputError("several of those that you passed have its name, and none is just like it")
     except InputError as error:
         notify(printable(f"{label} is left out: {error}."))
         return None
-    best = max(matches, key=lambda one: one.description["source"] == was["source"])
-    if best.description["source"] != was["source"]:
+    (found,) = matches.values()
+    if all(found.description[fact] != was[fact] for fact in ("digest", "source")):
         notify(printable(f"Your {label} does not have the source that the zip has."))
-    return best._replace(label=label)
+    return found._replace(label=label)
+
+
+def _how(was: dict[str, Any]) -> str:
+    return "" if was["parameters"] else ", as a Strategy with its parameters"
 
 
 def _namesakes(was: dict[str, Any], given: list[Strategy]) -> list[Strategy]:
-    """The strategies of that kind and name. A function that is given without parameters gets those that it had."""
-    if was["kind"] == "built-in":
-        return [Strategy(f"{was['name']}:{was['options']}")]
+    """The strategies of that kind and name. One without parameters gets those that it had, if they are plain data."""
     same = [one for one in given if (one.name, kind_of(one)) == (was["name"], was["kind"])]
-    return [one if one.options else Strategy(one, **parse_parameters(was["options"])) for one in same]
-
-
-def _arguments(description: dict[str, Any]) -> str:
-    """A function's parameters, or a program's command without the path of its executable."""
-    options: str = description["options"]
-    return options.partition(" ")[2] if description["kind"] == "program" else options
+    try:
+        parameters = {**ast.literal_eval(was["parameters"] or "{}")}
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        raise InputError("its parameters are damaged") from None
+    return [
+        one if one.options else Strategy(one, **parameters)
+        for one in ([Strategy(was["name"])] if was["kind"] == "built-in" else same)
+    ]
 
 
 def _differences(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:

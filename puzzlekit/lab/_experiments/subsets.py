@@ -1,5 +1,6 @@
 """Taking a part of an experiment, and putting several together."""
 
+import shlex
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -8,9 +9,11 @@ import pandas as pd
 
 from puzzlekit._core.problem import problem_named
 from puzzlekit._core.solver import label_of
-from puzzlekit._core.strategy import Strategy
+from puzzlekit._core.strategy import Strategy, StrategyLike
 from puzzlekit._errors import InputError
+from puzzlekit._io.names import one_line
 from puzzlekit.lab._experiments.columns import Parts, Setup
+from puzzlekit.lab._experiments.fingerprint import Fingerprint
 
 _TERMS = ["options", "budget_seconds", "budget_steps", "threads"]
 
@@ -30,8 +33,8 @@ def labels_in(runs: pd.DataFrame, column: str, wanted: Any) -> list[Any]:
     if column not in runs:
         raise InputError(f"the runs have no column {column!r}: choose from {', '.join(runs)}")
     present = dict.fromkeys(runs[column].dropna().tolist())
-    labels = [_label(runs, column, one) for one in flattened(wanted)]
-    for label in labels or [[]]:
+    labels = [_label(runs, column, one) for one in (flattened if column == "strategy" else several)(wanted)]
+    for label in () if column in ("outcome", "late", "impossible") else labels or [[]]:
         if not isinstance(label, Hashable) or label not in present:
             choices = ", ".join(map(repr, list(present)[:12])) + ", …" * (len(present) > 12)
             raise InputError(f"the experiment has no {column} {label!r}: choose from {choices}")
@@ -67,7 +70,13 @@ def joined(names: list[str], each: list[Parts]) -> Parts:
         missing.append(parts.missing.replace({"strategy": strategies, "board": renamed}))
         setup.inputs.update(parts.setup.inputs)
         setup.strategies.update({strategies.get(label, label): one for label, one in parts.setup.strategies.items()})
-    runs, lacking = pd.concat(tables).drop_duplicates("run"), pd.concat(missing).drop_duplicates()
+    runs, lacking = pd.concat(tables).drop_duplicates("run"), pd.concat(missing)
+    # A strategy that has not run on some board at all lacks those runs too, or a table would compare unlike things.
+    every = runs[["board", "seed"]].drop_duplicates().merge(runs[["strategy"]].drop_duplicates(), how="cross")
+    is_met = pd.MultiIndex.from_frame(every[["board", "strategy"]]).isin(
+        pd.MultiIndex.from_frame(runs[["board", "strategy"]])
+    )
+    lacking = pd.concat([lacking, every[~is_met]]).drop_duplicates()
     is_done = pd.MultiIndex.from_frame(lacking).isin(pd.MultiIndex.from_frame(runs[list(lacking)]))
     return _of_runs(runs, each, lacking[~is_done], setup)
 
@@ -76,9 +85,24 @@ def _label(runs: pd.DataFrame, column: str, value: Any) -> Any:
     if column == "board" and hasattr(value, "digest"):
         same = runs[runs["board_hash"] == value.digest]
         return next(iter([*same.loc[same["suite"] == value.suite, "board"], *same["board"]]), value.name)
-    if column == "strategy" and (isinstance(value, Strategy) or callable(value)):
-        return label_of(problem_named(runs["puzzle"].iloc[0]), Strategy(value))
-    return value
+    if column == "strategy" and (isinstance(value, Strategy | str) or callable(value)):
+        return _label_of_strategy(runs, value)
+    return str(value) if isinstance(value, list | tuple | dict) else value
+
+
+def _label_of_strategy(runs: pd.DataFrame, given: StrategyLike) -> str:
+    """Its plain label, or the one by which it was told apart from another of its name."""
+    labels = list(runs["strategy"].unique())
+    if isinstance(given, str):
+        name, colon, rest = given.partition(":")
+        guesses = [given, f"{name} (yours){colon}{rest}"]
+    else:
+        strategy = Strategy(given)
+        label, digest = label_of(problem_named(runs["puzzle"].iloc[0]), strategy), Fingerprint(strategy).digest
+        guesses = [label, *(f"{label}#{digest[:length]}" for length in range(4, 17)), str(strategy)]
+        if strategy.command:
+            guesses[:0] = runs.loc[runs["options"] == one_line(shlex.join(strategy.command)), "strategy"][:1]
+    return next((guess for guess in guesses if guess in labels), guesses[0])
 
 
 def _meanings(parts: Parts) -> dict[str, str]:

@@ -93,9 +93,9 @@ def read_input(path: str | Path) -> InputFile:
     return InputFile(problem, problem.read(path, data))
 
 
-def only_instance(source: Any) -> Any:
+def only_instance(source: Any, suite: str | None = None) -> Any:
     """The instance that a source must hold just one of."""
-    first, *others = gather([source]).reported().items
+    first, *others = gather([source], suite).reported().items
     if others or isinstance(first, InputFile):
         raise InputError(f"{source} holds several boards where one is expected")
     return first

@@ -9,7 +9,7 @@ from puzzlekit.lab._experiments.columns import RUN_COLUMNS
 from puzzlekit.lab._experiments.experiment import Experiment
 from puzzlekit.lab._experiments.report import is_graded
 from puzzlekit.lab._inputs.testcases import default_suite, suite_named
-from puzzlekit.lab._metrics.selection import COLUMN_OF, all_runs, marks, measure, mixes_suites
+from puzzlekit.lab._metrics.selection import COLUMN_OF, all_runs, marks, measure, mixes_suites, runs_on
 from puzzlekit.lab._store.store import Store
 
 
@@ -81,6 +81,7 @@ def summary(experiment: Experiment) -> pd.DataFrame:
         ["family", "strategy"], sort=False
     )
     table = groups.agg(
+        boards=("board", "nunique"),
         runs=("run", "size"),
         success=("success", "mean"),
         mean=("time", "mean"),
@@ -113,7 +114,7 @@ def by_parameter(experiment: Experiment, parameter: str, *, of: str | None = Non
     0   anneal   0.5
     1   anneal   2.0
     """
-    runs, known = all_runs(experiment), [name for name in experiment.runs if name not in RUN_COLUMNS]
+    runs, known = runs_on(experiment, None), [name for name in experiment.runs if name not in RUN_COLUMNS]
     column = next((name for name in (parameter, f"parameter_{parameter}") if name in known), None)
     if column is None:
         raise InputError(f"no run sets the parameter {parameter!r}: choose from {', '.join(known) or 'a pk.lab.grid'}")
@@ -121,7 +122,7 @@ def by_parameter(experiment: Experiment, parameter: str, *, of: str | None = Non
     runs = runs[runs.groupby(["strategy", "seed"])["board"].transform("size") == runs["board"].nunique()]
     totals = runs.groupby(["strategy", "seed"], sort=False)[of].sum().groupby("strategy", sort=False)
     table = totals.agg(median="median", low="min", high="max").join(marks(runs, "strategy"))
-    table.insert(0, column, runs.groupby("strategy")[column].first())
+    table.insert(0, f"parameter_{column}" if column in table else column, runs.groupby("strategy")[column].first())
     others = rf"\b{parameter}=(?:(?!,\w+=| \[.*\]$).)*"  # what is left of a label names the line that it lies on
     lines = table.index.str.replace(others, "", regex=True).str.replace(r"(?<=[:,]),|[:,]+(?=$| \[)", "", regex=True)
     return table.set_axis(lines).reset_index()

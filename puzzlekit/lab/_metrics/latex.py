@@ -52,7 +52,7 @@ def latex(table: pd.DataFrame | pd.Series, *, digits: int = 3, best: str | None 
             lines += [r"\midrule"] * (before not in (None, names[0]))
             before = names[0]
         figures = [_cell(value, digits, is_scores) for value in values]
-        cells += [rf"\textbf{{{figure}}}" if flag else figure for figure, flag in zip(figures, flags, strict=True)]
+        cells += [_in_bold(figure) if flag else figure for figure, flag in zip(figures, flags, strict=True)]
         lines.append(" & ".join(cells) + r" \\")
     align = "l" * labels.shape[1] + "".join(
         "r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes
@@ -69,12 +69,21 @@ def _bold(table: pd.DataFrame, best: str | None) -> pd.DataFrame:
         bold.loc[table.index.isin(_MARKS)] = False
     elif "strategy" in table.index.names:
         families = table.index.get_level_values(0) if table.index.nlevels > 1 else [0] * len(table)
+        if (
+            "success" in numbers
+        ):  # a time is of the successful runs alone, so it is the best only beside the most of those
+            fewer = numbers["success"] < numbers["success"].groupby(families).transform("max")
+            numbers.loc[fewer, numbers.columns.intersection(["mean", "median"])] = math.nan
         for column, way in (_BEST | ({"median": "max"} if "high" in table else {})).items():
             if column in numbers:
                 groups = numbers[column].groupby(families)
                 is_tie = groups.transform(lambda values: values.nunique(dropna=False) == 1)
                 bold[column] = (numbers[column] == groups.transform(way)) & ~is_tie
     return bold
+
+
+def _in_bold(figure: str) -> str:
+    return rf"\textbf{{\boldmath {figure}}}" if "$" in figure else rf"\textbf{{{figure}}}"
 
 
 def _cell(value: Any, digits: int, is_score: bool) -> str:

@@ -49,12 +49,12 @@ def score_at(experiment: Experiment, seconds: float, board: Any = None) -> pd.Da
     >>> float(metrics.score_at(race, 0).loc["greedy", "median"])
     0.0
     """
-    seconds, budget = real_number("seconds", seconds), all_runs(experiment)["budget_seconds"].max()
-    if seconds > budget:
+    seconds, budgets = real_number("seconds", seconds), all_runs(experiment)["budget_seconds"]
+    if seconds > budgets.min():
         raise InputError(
-            f"the runs of {experiment.name} had {budget:g} s, so they do not tell the score at {seconds:g} s"
+            f"runs of {experiment.name} had {budgets.min():g} s, so they do not tell the score at {seconds:g} s"
         )
-    moment = np.array([deadline(budget) if seconds == budget else seconds])
+    moment = np.array([deadline(seconds) if seconds == budgets.max() else seconds])
     return _spread(experiment, board, "score", moment).drop(columns="seconds").set_index("strategy")
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
 from puzzlekit._core.checks import real_number
 from puzzlekit._core.strategy import StrategyLike
@@ -36,7 +37,8 @@ def paired(
     -------
     DataFrame
         For each board the `ratio`, a geometric mean that is below 1 if `first` is better, and its interval `low` to
-        `high`. `better` names a strategy only if that leaves out 1, no run failed, and it decided no fewer runs.
+        `high`. `better` names a strategy only if that leaves out 1, no run failed, and it decided no fewer runs;
+        or if it decided more, by a sign test.
         Several boards add two rows: "these boards", and "boards like these", which takes the boards as a sample too.
 
     Examples
@@ -68,10 +70,20 @@ def paired(
     rows = {name: _row(seeds, estimates.get(name), confidence) for name, seeds in groups.items()}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("board")
     lead = table["second_undecided"] - table["first_undecided"]
-    verdicts = [table["failed"] > 0, (table["high"] < 1) & (lead >= 0), (table["low"] > 1) & (lead <= 0)]
+    is_surer = pd.Series({name: _sign_test(seeds) <= 1 - confidence for name, seeds in groups.items()})
+    is_surer &= table.index != "boards like these"  # for which the seeds of one board are not independent
+    first_wins = (lead > 0) & is_surer | (lead >= 0) & (table["high"] < 1)
+    verdicts = [table["failed"] > 0, first_wins, (lead < 0) & is_surer | (lead <= 0) & (table["low"] > 1)]
     table.insert(4, "better", np.select(verdicts, ["failed", *names], "unclear"))
     unused = [mark for mark in ("failed", "late") if not table[mark].any()]
     return table.drop(columns=unused + ["first_undecided", "second_undecided"] * (of == "empty"))
+
+
+def _sign_test(pairs: pd.DataFrame) -> float:
+    """The p-value that both decide equally often, from the pairs in which just one did."""
+    first, second = np.isinf(pairs["value"]), np.isinf(pairs["value_second"])
+    counts = int((first & ~second).sum()), int((second & ~first).sum())
+    return float(2 * bdtr(min(counts), sum(counts), 0.5))
 
 
 def _both_finite(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -114,7 +114,7 @@ def records(source: Any, name: str, *, against: str = "seconds", board: Any = No
         raise InputError(
             f"no run recorded {name!r}: choose from {', '.join(known) or 'what you give to budget.record'}"
         )
-    table, ax, lines = table[table[name].notna()], chart.axes(ax), {}
+    table, ax, lines = table[np.isfinite(table[name])], chart.axes(ax), {}
     if runs is None:
         ax.plot(table[against], table[name], ".-", color="black", markersize=3, linewidth=1)
     else:

@@ -11,7 +11,7 @@ from puzzlekit._io.names import count, printable
 from puzzlekit._io.progress import notify, progress_bar
 from puzzlekit.lab._inputs.sources import InputFile
 
-_SHOWN = 10  # boards that are named, of those that clash and of those that are not completed
+_SHOWN = 10  # boards that a summary names, of those that are not completed
 
 
 class FilledList:
@@ -22,7 +22,7 @@ class FilledList:
         self.tried, self.impossible, self.clashing = np.zeros((3, len(self.answers)), bool)
         self.seconds, self.methods = np.zeros(len(self.answers)), np.full(len(self.answers), "clues", object)
         self.errors: list[InputError] = []
-        self.results: list[sudoku.Result] = []  # those worth showing
+        self.results: list[sudoku.Result] = []  # those worth showing or explaining
 
     def fill_at_once(self, seconds: float, threads: int) -> None:
         """Use `solve_all`. A board that has no completion is left to `fill_each`, which finds its best filling."""
@@ -70,8 +70,11 @@ class FilledList:
         counts = [f"{solved:,} of {len(self.answers):,} boards completed in {self.seconds.sum():.2f} s"]
         counts += [f"{self.impossible.sum():,} proved to have no completion"] * bool(self.impossible.any())
         counts += [f"{self.clashing.sum():,} left unchanged, as their clues clash"] * bool(self.clashing.any())
-        lines = [f"{self.file.content.origin}: {'; '.join(counts)}", *(f"  {result!r}" for result in self.results)]
-        if others := int(self.tried.sum()) - solved - len(self.results):
+        lines = [
+            f"{self.file.content.origin}: {'; '.join(counts)}",
+            *(f"  {result!r}" for result in self.results[:_SHOWN]),
+        ]
+        if others := int(self.tried.sum()) - solved - len(self.results[:_SHOWN]):
             lines.append(f"  and {others:,} with cells left empty")
         return "\n".join(map(printable, lines))
 
@@ -82,15 +85,14 @@ class FilledList:
             if len(self.answers) == 1:
                 raise
             self.clashing[index] = True
-            if len(self.errors) < _SHOWN:
-                self.errors.append(error)
-                notify(str(error))
+            self.errors[:] = [error]
+            notify(str(error))
             return None
 
     def _take(self, index: int, result: "sudoku.Result") -> None:
         self.answers[index], self.tried[index], self.impossible[index] = result.board.cells, True, result.impossible
         self.seconds[index], self.methods[index] = result.seconds, result.method
-        if len(self.answers) == 1 or (not result.solved and len(self.results) < _SHOWN):
+        if len(self.answers) == 1 or (result.impossible or (not result.solved and len(self.results) < _SHOWN)):
             self.results.append(result)
 
 

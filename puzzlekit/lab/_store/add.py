@@ -71,8 +71,8 @@ def add(
     if input is None:
         raise InputError("name a board and its output, or one folder or zip of outputs")
     if not isinstance(output, str | Path):
-        return _add(keeper, only_instance(input), output, label)
-    instance, data = only_instance(input), read_bytes(output)
+        return _add(keeper, only_instance(input, suite), output, label)
+    instance, data = only_instance(input, suite), read_bytes(output)
     try:
         return _add(keeper, instance, data, label)
     except RuleError as error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from puzzlekit._core.problem import problem_of
 from puzzlekit._core.reports import Impossible
 from puzzlekit._core.strategy import StrategyLike
+from puzzlekit._errors import InputError
 from puzzlekit.lab._inputs.testcases import default_suite
 from puzzlekit.lab._store.keeper import Keeper, Owner, origin_of_run
 from puzzlekit.lab._store.scoreboard import COLUMNS
@@ -42,6 +43,8 @@ class Store:
 
         It also counts for its strategy's own best, unless the run was given a board to start from.
         """
+        if not hasattr(result, "clues"):
+            raise InputError("Store.add takes what pk.sudoku.solve returns; for any other answer there is pk.lab.add")
         return offer_result(self._keeper, result, own=result.trace["empty"][0] == result.clues.empty)
 
     def best(self, board: Any, strategy: StrategyLike | None = None) -> Any:

@@ -115,7 +115,7 @@ def _find_moves(walker: Walker, kind: int, needs: int, chance: int) -> int:
     packing, moves, empty = walker.packing, 0, empty_cells(walker.packing)
     for _ in range(needs):
         luck = np.int64(random_word(walker.random) >> np.uint64(1))  # one word is enough for both draws
-        need = unmet_need(packing, kind, (luck >> 32) * empty >> 31)
+        need = unmet_need(packing, kind, int((luck >> 32) * empty >> 31))
         free, choices, two = _options_by_evictions(walker, need)
         is_uphill, luck = False, luck & 0xFFFFFFFF
         if not is_empty(free):
