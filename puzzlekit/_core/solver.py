@@ -67,7 +67,7 @@ def identity_of(strategy: Strategy) -> str:
     function = strategy.base.func if isinstance(strategy.base, partial) else strategy.base
     if inspect.isfunction(function) and function.__name__ == "<lambda>":
         code, held = function.__code__, inspect.getclosurevars(function).nonlocals.values()
-        values = [*code.co_consts, *(function.__defaults__ or ()), *held]
+        values = [*code.co_consts, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *held]
         plain = [one if isinstance(one, int | float | str) else getattr(one, "__name__", "") for one in values]
         return f"lambda {short_hash(code.co_code, code.co_names, plain)}"
     if function is not strategy.base:
