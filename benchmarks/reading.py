@@ -24,7 +24,7 @@ except pk.InputError:
 print(time.process_time() - started, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 JOBS = {
-    "read and write": "file = read_file(path); open(path + '.out', 'w').write(file.format_answers(file.boards))",
+    "read and write": "file = read_file(path); open(path + '.out', 'wb').write(file.format_answers(file.boards))",
     "check": "check(path)",
 }
 SCRAPS = [

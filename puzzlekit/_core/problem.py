@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
 PROBLEMS: dict[str, str] = {}  # where each kind's Problem is, as "module:name", so that it loads when first needed
+
+resolve = cache(pkgutil.resolve_name)
 
 
 class BuiltIn(NamedTuple):
@@ -120,7 +123,7 @@ class Problem(Protocol):
 
 
 def problem_named(name: str) -> Problem:
-    return cast(Problem, pkgutil.resolve_name(PROBLEMS[name]))
+    return cast(Problem, resolve(PROBLEMS[name]))
 
 
 def problems() -> Iterator[Problem]:

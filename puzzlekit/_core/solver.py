@@ -2,21 +2,19 @@
 
 import inspect
 import os
-import pkgutil
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from puzzlekit._core.budget import Budget, Meter, deadline, meter_of, share_spent
-from puzzlekit._core.problem import Problem
+from puzzlekit._core.problem import Problem, resolve
 from puzzlekit._core.reports import Hint
 from puzzlekit._core.strategy import Strategy, StrategyLike, built_in
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import short_hash
 
 _LAST_REPORTS = 100  # that a function may still make once its slices have run out
-_resolve = cache(pkgutil.resolve_name)
 _signature = cache(inspect.signature)
 
 
@@ -41,7 +39,7 @@ def solver_for(problem: Problem, strategy: StrategyLike, budget: Budget) -> Solv
     label, function, adapter = label_of(problem, strategy), strategy.base, _run_function
     if isinstance(function, str):
         line = built_in(function, [problem])
-        function, adapter, elsewhere = _resolve(line.function), _run_built_in, bool(line.peer)
+        function, adapter, elsewhere = resolve(line.function), _run_built_in, bool(line.peer)
         parameters = _signature(function).parameters
     else:
         elsewhere, parameters = bool(strategy.command), _parameters(strategy)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import inspect
-import pkgutil
 import re
 import typing
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from puzzlekit._core.checks import require_extra
-from puzzlekit._core.problem import BuiltIn, Problem, problems
+from puzzlekit._core.problem import BuiltIn, Problem, problems, resolve
 from puzzlekit._core.program import run_program, split_command
 from puzzlekit._errors import InputError
 
@@ -65,9 +64,7 @@ class Strategy:
     @property
     def function(self) -> Callable[..., Any]:
         """The function behind it. Of a name that both puzzles have, it is Sudoku's."""
-        return (
-            pkgutil.resolve_name(built_in(self.base, problems()).function) if isinstance(self.base, str) else self.base
-        )
+        return resolve(built_in(self.base, problems()).function) if isinstance(self.base, str) else self.base
 
     @property
     def command(self) -> tuple[str, ...] | None:

@@ -301,7 +301,7 @@ def test_lettered_boards(alphabet):
     for text in ("\n".join(grid), "\n".join(boxed), "\n".join(map(" ".join, grid)), line):
         assert read(text) == [puzzle(order).tolist()]
     file = read_file("f.txt")
-    assert file.format_answers(file.boards) == line + "\n"
+    assert file.format_answers(file.boards).decode() == line + "\n"
 
 
 @pytest.mark.parametrize(
@@ -425,15 +425,15 @@ def test_names_and_lines():
 def test_answers_follow_the_layout_of_the_file(text, answers):
     read(text)
     file = read_file("f.txt")
-    assert file.format_answers(file.boards) == answers
+    assert file.format_answers(file.boards).decode() == answers
 
 
 def test_boards_of_one_order_are_one_array():
     read(f"{LINE}\n\nAnother\n{contest(NINE.T)}")
     file = read_file("f.txt")
     assert (file.boards.dtype, file.boards.tolist()) == (np.int16, [NINE.tolist(), NINE.T.tolist()])
-    assert file.format_answers(file.boards[::-1]) == f"{packed(NINE.T)}\n{rows(NINE)}"
-    assert file.format_answers([NINE]) == f"{LINE}\n"
+    assert file.format_answers(file.boards[::-1]).decode() == f"{packed(NINE.T)}\n{rows(NINE)}"
+    assert file.format_answers([NINE]).decode() == f"{LINE}\n"
 
 
 def test_a_path_may_start_at_home(monkeypatch):
@@ -495,7 +495,7 @@ def test_only_a_few_lines_of_a_long_list_are_read_one_by_one(monkeypatch):
     Path("f.txt").write_bytes(f"id,puzzle,solution,rating\r\n{records}".encode())
     file = read_file("f.txt")
     assert file.lines == list(range(2, 10_002))
-    assert file.format_answers(file.boards) == f"{CLUES}\n" * 10_000
+    assert file.format_answers(file.boards).decode() == f"{CLUES}\n" * 10_000
     assert len(careful) < 200
 
 

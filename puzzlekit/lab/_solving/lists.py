@@ -60,7 +60,7 @@ class FilledList:
 
     def output(self) -> bytes:
         """A line or a block for each board, answered or not, so that they match the input's."""
-        return self.file.content.format_answers(self.answers).encode()  # type: ignore[attr-defined, no-any-return]
+        return self.file.content.format_answers(self.answers)  # type: ignore[attr-defined, no-any-return]
 
     def __str__(self) -> str:
         """What came of it in a few lines, however many boards there are."""

@@ -34,12 +34,12 @@ class _Layout(NamedTuple):
     separator: str
     width: int  # cells on a line
 
-    def format(self, boards: Boards) -> str:
+    def format(self, boards: Boards) -> bytes:
         words = np.array([[word_of(cell) + end for cell in self.alphabet] for end in (self.separator, "\n")], "S")
         cells = np.reshape(boards, (-1, self.width))
         text = words[0].take(cells)
         text[:, -1] = words[1].take(cells[:, -1])
-        return str(text.tobytes().translate(None, b"\0"), "ascii")  # numpy pads the shorter words
+        return text.tobytes().translate(None, b"\0")  # numpy pads the shorter words
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +52,13 @@ class BoardFile:
     lines: list[int]
     _layouts: list[_Layout]
 
-    def format_answers(self, boards: Boards) -> str:
+    def format_answers(self, boards: Boards) -> bytes:
         """An answer for each board in turn: a line in the file's alphabet for a one-line puzzle, else its rows."""
         texts, end = [], 0
         for layout, alike in itertools.groupby(self._layouts[: len(boards)]):  # a run may answer only the first few
             start, end, step = end, end + len(list(alike)), 2**18 // len(layout.alphabet) ** 2 + 1
             texts += [layout.format(boards[first : min(first + step, end)]) for first in range(start, end, step)]
-        return "".join(texts)
+        return b"".join(texts)
 
     def only(self) -> Cells:
         """The board of a file that must hold just one."""

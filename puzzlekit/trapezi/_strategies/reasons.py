@@ -44,7 +44,8 @@ def wrong_lobes(grid: Hexagon, forest: Forest, links: Table, corners: Table) -> 
 
 def last_failures(search: Search, links: Table, corners: Table) -> tuple[int, ...]:
     """The triangles between the points that took part in the last failures of a search."""
-    points = [len(search.heights)]
+    point, took_part = len(search.heights), np.zeros(len(search.heights) + 1, bool)
     for _ in range(_LAST_POINTS):
-        points.append(search.agenda.later[points[-1]])
-    return tuple(np.flatnonzero(np.isin(corners, points).all(axis=1) & (links >= 0).all(axis=1)).tolist())
+        point = search.agenda.later[point]
+        took_part[point] = True
+    return tuple(np.flatnonzero((took_part[corners] & (links >= 0)).all(axis=1)).tolist())
