@@ -39,7 +39,7 @@ class _Layout(NamedTuple):
         cells = np.reshape(boards, (-1, self.width))
         text = words[0].take(cells)
         text[:, -1] = words[1].take(cells[:, -1])
-        return text.tobytes().translate(None, b"\0")  # numpy pads the shorter words
+        return bytes(text).translate(None, b"\0")  # numpy pads the shorter words
 
 
 @dataclass(frozen=True, eq=False)
