@@ -26,6 +26,7 @@ from puzzlekit.sudoku._kernels.packing import (
 )
 
 UNMET, _RAISES, _MOVES = range(3)
+_LONG_AGO = -(2**40)  # a move, for cells that have not changed yet
 
 
 class Repair(NamedTuple):
@@ -48,11 +49,11 @@ def make_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: 
         fixed,
         start.copy(),
         holders=np.zeros(shape, np.int16),
-        weights=np.ones(shape, np.int32),
+        weights=np.zeros(shape, np.int32),
         unmet=np.empty((3 * start.size, 3), np.int16),
         places=np.empty(shape, np.int32),
         raised=np.zeros((memory, 3), np.int16),
-        moved=np.full(start.shape, -(2**40), np.int64),
+        moved=np.empty(start.shape, np.int64),
         counters=np.zeros(3, np.int64),
         random=new_random(rng),
     )
@@ -64,7 +65,9 @@ def make_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: 
 @kernel
 def _list_all(repair: Repair, first: int, last: int) -> None:
     for kind, line, second in np.ndindex(3, last - first, len(repair.cells)):
-        _list(repair, Need(ROW + kind, first + line, second))
+        need = Need(ROW + kind, first + line, second)
+        repair.weights[index_of(need)] = 1
+        _list(repair, need)
 
 
 @kernel
@@ -72,7 +75,7 @@ def _load(repair: Repair, first: int, last: int) -> None:
     fixed, cells = repair.fixed, repair.cells
     for line, column in np.ndindex(last - first, len(cells)):
         row = first + line
-        cell = Need(CELL, row, column)
+        cell, repair.moved[row, column] = Need(CELL, row, column), _LONG_AGO
         if not cells[row, column] and count_free(fixed, cell):
             cells[row, column] = 1 + nth_free(fixed, cell, below(repair.random, count_free(fixed, cell)))
         if cells[row, column]:
