@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
+from os.path import commonprefix
 
 _NAME_LENGTH = 48  # characters, each up to 4 of the 255 bytes that a file name may have
 _NEEDS_QUOTE = re.compile(r"['\t\r\n]|\s*[=+@-]")
@@ -63,6 +65,17 @@ def shortened(text: str, length: int = 40) -> str:
 def to_plot(text: str, length: int = 40) -> str:
     """`text` short enough to draw, and safe from being read as mathematics."""
     return shortened(text, length).replace("$", r"\$")
+
+
+def to_plot_apart(texts: Iterable[str], length: int = 40) -> dict[str, str]:
+    """A label for each of `texts`. If two would look alike, all lose the words that they start with, or stay whole."""
+    unique = list(dict.fromkeys(texts))
+    shared = len(re.sub(r"[^ _,:/-]+$", "", commonprefix(unique)))  # noqa: RUF071, as these are no paths
+    for start in (0, shared):
+        labels = {text: to_plot("…" * bool(start) + text[start:], length) for text in unique}
+        if len(set(labels.values())) == len(unique):
+            return labels
+    return {text: to_plot(text, len(text)) for text in unique}
 
 
 def to_latex(text: str) -> str:

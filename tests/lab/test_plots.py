@@ -119,3 +119,15 @@ def test_each_strategy_has_its_own_style_whatever_its_company():
     assert [name for name, style in together.items() if style["linestyle"] != "-"] == ["mine"]
     sweep = chart.styles([f"anneal:heat={heat}" for heat in range(7)], "sudoku")
     assert len({style["color"] for style in sweep.values()}) == 7
+
+
+@pytest.mark.parametrize("other", [[], ["08"]])
+def test_long_names_that_differ_in_the_middle_are_told_apart(other):
+    boards = [f"scrambled-boards-of-order-n{order}-clues45-from-the-seed0" for order in (4, 5)] + other
+    strategies = [f"a_strategy_with_a_long_name:heat={heat},and_another_parameter=1" for heat in (1, 2)]
+    race = made_up({(board, strategy, 0): [(0, 9), (1, 3)] for board in boards for strategy in strategies})
+    columns, rows = plots.scoreboard(race), plots.paired(race, *strategies)
+    for labels in (columns.get_xticklabels(), rows.get_yticklabels(), [ax.title for ax in plots.panels(race)]):
+        texts = [label.get_text() for label in labels]
+        assert [sum(order in text for text in texts) for order in ("n4", "n5")] == [1, 1]
+    assert ["heat=1" in text.get_text() for text in columns.get_legend().get_texts()] == [True, False]

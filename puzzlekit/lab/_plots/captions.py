@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from puzzlekit._io.names import count, to_plot
+from puzzlekit._io.names import count, to_plot, to_plot_apart
 from puzzlekit.lab._experiments.experiment import Experiment
 from puzzlekit.lab._experiments.report import is_graded
 from puzzlekit.lab._plots import chart
@@ -18,8 +18,7 @@ def named(runs: pd.DataFrame, strategy: str, *notes: str) -> str:
     """A strategy's entry in a legend, which says how many of its runs failed or were late."""
     own = runs[runs["strategy"] == strategy]
     marks = [f"{own[mark].sum()} of {len(own)} {mark}" for mark in ("failed", "late") if own[mark].any()]
-    is_unique = sum(to_plot(other) == to_plot(strategy) for other in runs["strategy"].unique()) == 1
-    name = to_plot(strategy) if is_unique else to_plot(strategy, len(strategy))
+    name = to_plot_apart([*runs["strategy"].unique(), strategy])[strategy]
     return f"{name} ({'; '.join([*notes, *marks])})" if notes or marks else name
 
 

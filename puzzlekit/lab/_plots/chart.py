@@ -15,7 +15,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocat
 
 from puzzlekit._core.problem import problem_named
 from puzzlekit._errors import InputError
-from puzzlekit._io.names import to_plot
+from puzzlekit._io.names import to_plot_apart
 
 # From Paul Tol's schemes for the colour-blind. Markers and dashes tell the strategies apart in grey as well.
 _COLOURS = ("#EE7733", "#0077BB", "#EE3377", "#33BBEE", "#CC3311", "#009988", "#777777")
@@ -86,7 +86,7 @@ def rows_axis(ax: Axes, names: Collection[str]) -> None:
 
 def columns_axis(ax: Axes, boards: Collection[str]) -> None:
     """A column for each board, at each whole x. Every other one is shaded."""
-    names = [to_plot(board, 24) for board in boards]
+    names = list(to_plot_apart(boards, 24).values())
     slant: Style = {"rotation": 40, "horizontalalignment": "right"} if len(names) * max(map(len, names)) > 50 else {}
     ax.set_xticks(range(len(names)), names, **slant)
     ax.set(xlim=(-0.5, len(names) - 0.5), xlabel="board")

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from puzzlekit._errors import InputError
-from puzzlekit._io.names import count, to_plot
+from puzzlekit._io.names import count, to_plot, to_plot_apart
 from puzzlekit.lab._experiments.experiment import Experiment
 from puzzlekit.lab._experiments.report import is_graded
 from puzzlekit.lab._metrics import over_time
@@ -55,10 +55,10 @@ def panels(experiment: Experiment, *, of: str = "empty", axes: Iterable[Axes] | 
     if len(places) < len(boards):
         raise InputError(f"there are {count(len(boards), 'board')}, but axes for only {len(places)}")
     lines: dict[str, Artist] = {}
-    for board, ax in zip(boards, places, strict=False):
+    for (board, title), ax in zip(to_plot_apart(boards, 16).items(), places, strict=False):
         lines |= _draw_curves(chart.axes(ax), experiment, board, of)
         order = runs.loc[runs["board"] == board, "order"].iloc[0]
-        ax.set_title(f"{to_plot(board, 16)} (order {order})", fontsize="medium")
+        ax.set_title(f"{title} (order {order})", fontsize="medium")
         ax.set_ylabel("")
     figure = places[0].figure
     figure.supylabel("empty cells" if of == "empty" else "score out of 10 (stretched near the top)", fontsize="medium")

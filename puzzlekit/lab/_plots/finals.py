@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from puzzlekit._core.scores import format_score
 from puzzlekit._errors import InputError
-from puzzlekit._io.names import to_plot
+from puzzlekit._io.names import to_plot, to_plot_apart
 from puzzlekit.lab._experiments.experiment import Experiment
 from puzzlekit.lab._inputs.testcases import default_suite
 from puzzlekit.lab._metrics import finals, over_time
@@ -95,16 +95,16 @@ def by_parameter(experiment: Experiment, parameter: str, *, of: str | None = Non
     table["x"] = [
         ticks.index(value) for value in values
     ]  # evenly spaced, which suits a linear grid and a geometric one
-    styles = chart.styles(table["strategy"], runs["puzzle"].iloc[0])
+    styles, labels = chart.styles(table["strategy"], runs["puzzle"].iloc[0]), to_plot_apart(table["strategy"])
     marks = [mark for mark in ("failed", "late") if mark in table]
     for name, line in table.sort_values("x").groupby("strategy", sort=False):
         spread = line[["low", "median", "high"]].where(line.get("failed", 0 * line["x"]) == 0, axis=0)
         ax.vlines(line["x"], spread["low"], spread["high"], styles[name]["color"])
         notes = "".join(f" ({line[mark].sum()} {mark})" for mark in marks if line[mark].any())
-        lines[to_plot(name) + notes] = ax.plot(line["x"], spread["median"], **styles[name])[0]
-    ax.set_xticks(
-        range(len(ticks)), [to_plot(f"{tick:g}" if isinstance(tick, float) else str(tick), 14) for tick in ticks]
-    )
+        lines[labels[name] + notes] = ax.plot(line["x"], spread["median"], **styles[name])[0]
+    texts = [f"{tick:g}" if isinstance(tick, float) else str(tick) for tick in ticks]
+    short = to_plot_apart(texts, 14)
+    ax.set_xticks(range(len(ticks)), [short[text] for text in texts])
     chart.measure_axis(ax, of, table[["low", "high"]], runs["board"].nunique())
     title = f"{captions.TITLES[of]} against {to_plot(parameter)} {captions.where(runs)}"
     ax.set(xlabel=to_plot(parameter), title=f"{title}\n{captions.spread_note(experiment, runs)}")

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from puzzlekit._core.checks import real_number
 from puzzlekit._core.strategy import StrategyLike
-from puzzlekit._io.names import to_plot
+from puzzlekit._io.names import to_plot_apart
 from puzzlekit.lab._experiments.experiment import Experiment
 from puzzlekit.lab._experiments.subsets import labels_in
 from puzzlekit.lab._metrics.paired import paired as paired_table
@@ -32,6 +32,8 @@ def paired(
     """
     table, runs = paired_table(experiment, first, second, confidence=confidence, of=of), all_runs(experiment)
     styles, ax = captions.styles_of(experiment), chart.axes(ax, 1.8 + 0.3 * len(chart.few(table.index)))
+    names = labels_in(runs, "strategy", [first, second])
+    labels = to_plot_apart(names)
     sound = table[table["better"] != "failed"].dropna()
     reach = chart.ratio_axis(ax, [1, *sound["ratio"]], [1, *sound["low"], *sound["high"]])
     for row, line in enumerate(table.iloc[::-1].itertuples()):
@@ -40,11 +42,11 @@ def paired(
             ax.hlines(row, max(line.low, 1 / reach), min(line.high, reach), colour)
             ax.plot(line.ratio, row, "o", color=colour)
         undecided = [getattr(line, f"{which}_undecided", 0) for which in ("first", "second")]
-        chart.note_beside(ax, row, to_plot(line.better) + " (undecided: {} and {})".format(*undecided) * any(undecided))
-    chart.rows_axis(ax, [to_plot(board) for board in table.index[::-1]])
-    names = labels_in(runs, "strategy", [first, second])
+        verdict = labels.get(line.better, line.better)
+        chart.note_beside(ax, row, verdict + " (undecided: {} and {})".format(*undecided) * any(undecided))
+    chart.rows_axis(ax, list(to_plot_apart(table.index[::-1]).values()))
     what, gain = ("seconds", "is quicker") if "first_undecided" in table else ("empty cells + 1", "leaves fewer")
-    ax.set_xlabel(f"ratio of {what}, with its {100 * confidence:g}% interval\nleft of 1, {to_plot(names[0])} {gain}")
+    ax.set_xlabel(f"ratio of {what}, with its {100 * confidence:g}% interval\nleft of 1, {labels[names[0]]} {gain}")
     ours, theirs = (captions.named(runs, name) for name in names)
     ax.set_title(f"{ours} against {theirs}{captions.suite_note(runs)}{captions.missing_note(experiment)}")
     return ax
