@@ -42,6 +42,20 @@ def test_the_first_format_opens_and_plots():
     assert list(pk.lab.experiments(results=FIXTURE)["name"]) == ["first"]
 
 
+def test_the_second_format_opens_and_its_zip_runs_again():
+    folder = FIXTURE.with_name("experiment_v2")
+    experiment, hexagons = (pk.lab.load(name, results=folder) for name in ("second", "hexagons"))
+    runs = experiment.runs
+    assert list(runs["empty"]) == [9, 7, 5, 11, 46, 44, 41, 49]
+    assert list(runs["outcome"]) == [*["undecided"] * 3, "failed"] * 2
+    assert list(experiment.filter(cells=5).runs["board"]) == ["patterned-n2-clues30-seed1", "=1+1"]
+    assert (len(experiment.traces), list(experiment.records["step"])) == (42, [*range(8)] * 2)
+    assert list(hexagons.runs["outcome"]) == ["solved", "impossible"]
+    assert list(pk.lab.Store(folder).scoreboard("trapezi")["method"]) == ["plain", "plain"]
+    again = pk.lab.rerun(folder / "handed-on.zip", fill)
+    assert (list(again.runs["empty"]), len(again.differences)) == ([5, 41], 0)
+
+
 def test_a_name_that_is_used_again_keeps_the_earlier_experiment(capsys):
     first = race()
     race(seeds=3)
