@@ -1,7 +1,9 @@
 """Run the README's example, and draw its picture. `make notebooks` calls this."""
 
+import os
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -10,6 +12,8 @@ import puzzlekit as pk
 
 DOCS = Path(__file__).parent
 
+results = TemporaryDirectory()  # a store of its own, so that the board is one from this race
+os.environ["PUZZLEKIT_RESULTS"] = results.name
 example: dict[str, Any] = {}
 exec(re.findall(r"```python\n(.*?)```", (DOCS.parent / "README.md").read_text(), re.DOTALL)[0], example)
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4), width_ratios=(2, 3), layout="constrained")

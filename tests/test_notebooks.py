@@ -53,6 +53,7 @@ def test_it_is_committed_small_and_with_clean_outputs(path):
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for output in (output for cell in cells for output in cell.outputs):
         assert output.output_type != "error"
+        assert not re.search(r"(?<!\S)/\w+/", output.get("text", "") + output.get("data", {}).get("text/plain", ""))
         assert "application/vnd.jupyter.widget-view+json" not in output.get("data", {})
 
 
