@@ -4,6 +4,7 @@ import ast
 import functools
 from pathlib import Path
 
+from puzzlekit._core import syntax
 from puzzlekit._core.problem import Problem
 from puzzlekit._io.names import short_hash
 
@@ -18,7 +19,7 @@ def solver_source(problem: Problem) -> str:
 
 @functools.cache
 def _meaning(source: bytes) -> str:
-    tree = ast.parse(source)
+    tree = syntax.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import re
 import typing
@@ -11,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from puzzlekit._core import syntax
 from puzzlekit._core.checks import require_extra
 from puzzlekit._core.problem import BuiltIn, Problem, problems, resolve
 from puzzlekit._core.program import run_program, split_command
@@ -117,7 +117,7 @@ def parse_parameters(settings: str) -> dict[str, Any]:
             raise InputError(f"the parameter {setting!r} has no value: write it as in anneal:heat=2")
         values[name] = value
         with suppress(ValueError, SyntaxError, TypeError):
-            values[name] = ast.literal_eval(value)
+            values[name] = syntax.literal(value)
     return values
 
 

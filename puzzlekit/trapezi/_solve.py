@@ -4,6 +4,7 @@ import ast
 from contextlib import suppress
 from typing import Any
 
+from puzzlekit._core import syntax
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import real_number
 from puzzlekit._core.driver import Driver, attended
@@ -74,6 +75,6 @@ def _show_reason(cell: Any) -> None:
     from IPython.display import display
 
     with suppress(IndexError, AttributeError, SyntaxError):
-        reason, last = _unshown.pop(), ast.parse(notebook().transform_cell(cell.info.raw_cell)).body[-1]
+        reason, last = _unshown.pop(), syntax.parse(notebook().transform_cell(cell.info.raw_cell)).body[-1]
         if isinstance(last, ast.Expr) and ast.unparse(last.value.func).endswith("solve"):  # type: ignore[attr-defined]
             display(reason)

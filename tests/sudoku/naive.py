@@ -55,12 +55,17 @@ def with_option(cells, option):
 
 
 def completions(cells):
-    groups = by_need(free(cells), len(cells))
-    if cells.all():
-        yield cells
-        return
-    for option in groups[min(unmet(cells), key=lambda need: len(groups[need]))]:
-        yield from completions(with_option(cells, option))
+    def complete(cells, options, wanted):
+        if not wanted:
+            yield cells
+            return
+        groups = by_need(options, len(cells))
+        for option in groups[min(wanted, key=lambda need: len(groups[need]))]:
+            own = needs(option, len(cells))
+            left = options.difference(*(groups[need] for need in own))
+            yield from complete(with_option(cells, option), left, wanted - own)
+
+    return complete(cells, free(cells), unmet(cells))
 
 
 def propagated(cells):

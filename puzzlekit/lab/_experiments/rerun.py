@@ -1,12 +1,12 @@
 """Running an exported experiment again."""
 
-import ast
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from puzzlekit._core import syntax
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.problem import Problem, problem_named
 from puzzlekit._core.strategy import Strategy
@@ -132,7 +132,7 @@ def _namesakes(was: dict[str, Any], given: list[Strategy]) -> list[Strategy]:
     """The strategies of that kind and name. One without parameters gets those that it had, if they are plain data."""
     same = [one for one in given if (one.name, kind_of(one)) == (was["name"], was["kind"])]
     try:
-        parameters = {**ast.literal_eval(was["parameters"] or "{}")}
+        parameters = {**syntax.literal(was["parameters"] or "{}")}
     except (ValueError, SyntaxError, TypeError, RecursionError):
         raise InputError("its parameters are damaged") from None
     return [

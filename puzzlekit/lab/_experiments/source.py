@@ -1,6 +1,5 @@
 """The text of a user's strategy, for a colleague to read. The kit never runs it."""
 
-import ast
 import linecache
 import reprlib
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
 
+from puzzlekit._core import syntax
 from puzzlekit._core.strategy import Strategy
 from puzzlekit.lab._experiments.fingerprint import Fingerprint, names_in
 
@@ -40,7 +40,7 @@ def _globals_of(function: FunctionType) -> Iterator[str]:
 def is_literal(value: object) -> bool:
     """Whether its `repr` can be read back as data."""
     try:
-        return bool(ast.literal_eval(repr(value)) == value)
+        return bool(syntax.literal(repr(value)) == value)
     except (ValueError, SyntaxError, TypeError, RecursionError):
         return False
 
@@ -49,7 +49,7 @@ def _statement_around(function: FunctionType) -> str:
     """The top-level statement, of a file or a notebook's cell, that defines it: itself, its class or its factory."""
     lines, line = linecache.getlines(function.__code__.co_filename), function.__code__.co_firstlineno
     with suppress(SyntaxError, ValueError):
-        for node in ast.parse("".join(lines)).body:
+        for node in syntax.parse("".join(lines)).body:
             first = min(one.lineno for one in [node, *getattr(node, "decorator_list", ())])
             if first <= line <= (node.end_lineno or first):
                 return "".join(lines[first - 1 : node.end_lineno])
