@@ -49,7 +49,7 @@ def make_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: 
         fixed,
         start.copy(),
         holders=np.zeros(shape, np.int16),
-        weights=np.zeros(shape, np.int32),
+        weights=np.empty(shape, np.int32),
         unmet=np.empty((3 * start.size, 3), np.int16),
         places=np.empty(shape, np.int32),
         raised=np.zeros((memory, 3), np.int16),
@@ -57,17 +57,18 @@ def make_repair(fixed: Packing, start: Cells, rng: np.random.Generator, memory: 
         counters=np.zeros(3, np.int64),
         random=new_random(rng),
     )
-    yield from by_lines(len(start), _list_all, repair)
+    yield from by_lines(len(start), _reset, repair)
     yield from by_lines(len(start), _load, repair)
     return repair
 
 
 @kernel
-def _list_all(repair: Repair, first: int, last: int) -> None:
+def _reset(repair: Repair, first: int, last: int) -> None:
+    """Set up these lines as on an empty board: every need is unmet and weighs 1, and no cell has moved."""
+    repair.weights[:, first:last] = 1
+    repair.moved[first:last] = _LONG_AGO
     for kind, line, second in np.ndindex(3, last - first, len(repair.cells)):
-        need = Need(ROW + kind, first + line, second)
-        repair.weights[index_of(need)] = 1
-        _list(repair, need)
+        _list(repair, Need(ROW + kind, first + line, second))
 
 
 @kernel
@@ -75,7 +76,7 @@ def _load(repair: Repair, first: int, last: int) -> None:
     fixed, cells = repair.fixed, repair.cells
     for line, column in np.ndindex(last - first, len(cells)):
         row = first + line
-        cell, repair.moved[row, column] = Need(CELL, row, column), _LONG_AGO
+        cell = Need(CELL, row, column)
         if not cells[row, column] and count_free(fixed, cell):
             cells[row, column] = 1 + nth_free(fixed, cell, below(repair.random, count_free(fixed, cell)))
         if cells[row, column]:

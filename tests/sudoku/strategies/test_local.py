@@ -137,8 +137,8 @@ def test_repair_keeps_its_books(clues, steps, seed):
     needs = [need for need in np.ndindex(state.holders.shape) if need[0]]
     assert all(state.holders[need] == holders[need] for need in needs)
     assert sorted(map(tuple, state.unmet[:unmet].tolist())) == [need for need in needs if not holders[need]]
-    assert state.weights[1:].min() == 1
-    assert (state.weights[1:] - 1).sum() <= 7
+    assert state.weights.min() == 1
+    assert (state.weights - 1).sum() <= 7
 
 
 @given(st.integers(1, 40), st.floats(1, 1000))
