@@ -1,5 +1,7 @@
 import functools
+import runpy
 import shutil
+import traceback
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +43,14 @@ def test_the_code_for_one_signature_is_never_taken_for_another(folder):
     one, other = folder.iterdir()
     shutil.copy(one, other)
     assert was_loaded(np.int8) != was_loaded(np.float64)
+
+
+def test_an_error_names_its_own_file_though_a_copy_was_compiled_before(folder, tmp_path):
+    for file in (tmp_path / "original.py", tmp_path / "copy.py"):
+        file.write_text("def refuse():\n    raise ValueError\n")
+        with pytest.raises(ValueError) as caught:
+            compiler.kernel(runpy.run_path(str(file))["refuse"])()
+        assert traceback.extract_tb(caught.tb)[-1].filename == str(file)
 
 
 def test_a_cache_that_cannot_be_written_is_done_without_and_the_wait_is_explained_once(folder, monkeypatch):

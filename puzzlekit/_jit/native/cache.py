@@ -49,7 +49,8 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any, context: Any) -> Path:
         code, closure = self._function.__code__, [cell.cell_contents for cell in self._function.__closure__ or ()]
-        kernel = self._sources, self._function.__module__, code.co_firstlineno, serialize.dumps(closure), signature
+        place = code.co_filename, code.co_firstlineno  # machine code holds it, for tracebacks: copies cannot share
+        kernel = self._sources, self._function.__module__, place, serialize.dumps(closure), signature
         versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         settings = context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, numba.config.OPT
         key = hashlib.sha256(repr((kernel, versions, settings)).encode()).hexdigest()[:24]
