@@ -1,5 +1,4 @@
 import functools
-import runpy
 import shutil
 import traceback
 from pathlib import Path
@@ -46,11 +45,15 @@ def test_the_code_for_one_signature_is_never_taken_for_another(folder):
 
 
 def test_an_error_names_its_own_file_though_a_copy_was_compiled_before(folder, tmp_path):
-    for file in (tmp_path / "original.py", tmp_path / "copy.py"):
+    for name, hits in (("original.py", 0), ("copy.py", 0), ("original.py", 1)):
+        file, names = tmp_path / name, {"__name__": __name__}
         file.write_text("def refuse():\n    raise ValueError\n")
+        exec(compile(file.read_text(), file, "exec"), names)
+        refuse = compiler.kernel(names["refuse"])
         with pytest.raises(ValueError) as caught:
-            compiler.kernel(runpy.run_path(str(file))["refuse"])()
+            refuse()
         assert traceback.extract_tb(caught.tb)[-1].filename == str(file)
+        assert len(refuse.compiled.stats.cache_hits) == hits
 
 
 def test_a_cache_that_cannot_be_written_is_done_without_and_the_wait_is_explained_once(folder, monkeypatch):
