@@ -8,6 +8,15 @@ import pytest
 
 import puzzlekit
 from puzzlekit._jit import compiler, sources
+from tests.jit.samples import in_new_process
+
+REFUSAL = """import sys, numpy as np
+from puzzlekit.sudoku import kernels
+try:
+    kernels.put(kernels.new_packing(np.zeros((4, 4))), 0, 0, 5)
+except ValueError as error:
+    print(error, "numba.np.arraymath" in sys.modules, sep=" | ")
+"""
 
 
 def first(numbers):
@@ -54,6 +63,11 @@ def test_an_error_names_its_own_file_though_a_copy_was_compiled_before(folder, t
             refuse()
         assert traceback.extract_tb(caught.tb)[-1].filename == str(file)
         assert len(refuse.compiled.stats.cache_hits) == hits
+
+
+def test_a_kernel_that_raises_works_from_the_cache_without_what_only_compiling_needs(folder):
+    said = "there is no value 5: this board has the values from 1 to 4"
+    assert [in_new_process(REFUSAL), in_new_process(REFUSAL)] == [f"{said} | True", f"{said} | False"]
 
 
 def test_a_cache_that_cannot_be_written_is_done_without_and_the_wait_is_explained_once(folder, monkeypatch):

@@ -14,7 +14,7 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.core import caching, compiler, serialize
+from numba.core import caching, compiler, runtime, serialize
 
 from puzzlekit._io.files import write_atomically
 from puzzlekit._jit.sources import cache_folder
@@ -32,7 +32,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         self._function, self._sources, self._on_miss = function, sources, on_miss
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        runtime.rtsys.initialize(context)  # numba's own cache also loads all that compiling needs: half a second
         path = self._path(signature, context)
         with suppress(Exception):
             content = path.read_bytes()
