@@ -19,7 +19,7 @@ class FilledList:
 
     def __init__(self, file: InputFile) -> None:
         self.file, self.answers = file, file.content.boards  # copied before it is changed
-        self.tried, self.impossible, self.clashing = np.zeros((3, len(self.answers)), bool)
+        self.tried, self.solved, self.impossible, self.clashing = np.zeros((4, len(self.answers)), bool)
         self.seconds, self.methods = np.zeros(len(self.answers)), np.full(len(self.answers), "clues", object)
         self.errors: list[InputError] = []
         self.results: list[sudoku.Result] = []  # those worth showing or explaining
@@ -29,9 +29,9 @@ class FilledList:
         try:
             found = sudoku.solve_all(self.answers, seconds=seconds, threads=threads)
         except Interrupted as stop:
-            self.answers, self.tried = stop.result.boards, stop.result.solved
+            self.answers, self.tried, self.solved = stop.result.boards, stop.result.solved, stop.result.solved
             raise
-        self.answers, self.tried = found.boards, ~found.impossible
+        self.answers, self.tried, self.solved = found.boards, ~found.impossible, found.solved
         self.seconds[:], self.methods[self.tried] = found.seconds / len(self.answers), "solve_all"
 
     def fill_each(self, solve: Callable[..., "sudoku.Result"], checkpoint: Callable[[], None] | None) -> None:
@@ -66,7 +66,7 @@ class FilledList:
         """What came of it in a few lines, however many boards there are."""
         if len(self.answers) == len(self.results) == 1:
             return printable(repr(self.results[0]))
-        solved = int((self.tried & (empty_cells(self.answers) == 0)).sum())
+        solved = int(self.solved.sum())
         counts = [f"{solved:,} of {len(self.answers):,} boards completed in {self.seconds.sum():.2f} s"]
         counts += [f"{self.impossible.sum():,} proved to have no completion"] * bool(self.impossible.any())
         counts += [f"{self.clashing.sum():,} left unchanged, as their clues clash"] * bool(self.clashing.any())
@@ -91,13 +91,6 @@ class FilledList:
 
     def _take(self, index: int, result: "sudoku.Result") -> None:
         self.answers[index], self.tried[index], self.impossible[index] = result.board.cells, True, result.impossible
-        self.seconds[index], self.methods[index] = result.seconds, result.method
+        self.solved[index], self.seconds[index], self.methods[index] = result.solved, result.seconds, result.method
         if len(self.answers) == 1 or (result.impossible or (not result.solved and len(self.results) < _SHOWN)):
             self.results.append(result)
-
-
-def empty_cells(boards: Any) -> Any:
-    """How many each board has, of an array of them or a list."""
-    if isinstance(boards, np.ndarray):
-        return (boards.reshape(len(boards), -1) == 0).sum(axis=1, dtype=np.int32)
-    return np.array([board.size - np.count_nonzero(board) for board in boards])

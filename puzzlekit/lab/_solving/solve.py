@@ -11,7 +11,7 @@ from puzzlekit._core.scores import points
 from puzzlekit._core.strategy import StrategyLike
 from puzzlekit.lab._inputs.sources import Sources
 from puzzlekit.lab._solving.batch import Batch, FilledBoard
-from puzzlekit.lab._solving.lists import FilledList, empty_cells
+from puzzlekit.lab._solving.lists import FilledList
 
 
 def solve(
@@ -70,7 +70,8 @@ def _row(filled: FilledBoard) -> dict[str, Any]:
 
 
 def _rows(filled: FilledList) -> Any:
-    file, before, after = filled.file.content, empty_cells(filled.file.content.boards), empty_cells(filled.answers)
+    file = filled.file.content
+    before, after = _empty_cells(file.boards), _empty_cells(filled.answers)
     columns = {
         "board": [f"{file.name}#{number + 1}" for number in range(len(after))] if len(after) > 1 else [file.name],
         "order": np.sqrt([len(board) for board in file.boards]).astype(int),
@@ -81,3 +82,10 @@ def _rows(filled: FilledList) -> Any:
         "impossible": filled.impossible,
     }
     return pd.DataFrame(columns).assign(best=np.nan, best_empty=np.nan, improved=False)[filled.tried]
+
+
+def _empty_cells(boards: Any) -> Any:
+    """How many each board has, of an array of them or a list."""
+    if isinstance(boards, np.ndarray):
+        return (boards.reshape(len(boards), -1) == 0).sum(axis=1, dtype=np.int32)
+    return np.array([board.size - np.count_nonzero(board) for board in boards])
