@@ -19,6 +19,7 @@ from report import run_python, show, verdict
 import puzzlekit as pk
 
 REPEATS = 15
+DATA_SET_TURNS = 9
 BLOCK = 10_000
 
 
@@ -79,14 +80,16 @@ def data_set(count: int) -> dict[str, bool]:
             file.write(b"puzzle,solution\n")
             file.writelines(lines(*block) for block in generated(count, 30, 35))
         command = ["-m", "puzzlekit", "solve", source, "--output", output, "--threads", 1]
-        whole = run_python(command, PUZZLEKIT_RESULTS=Path(folder, "results"))
-        solving = solving_seconds(source)
-        figures = {"file, MB": source.stat().st_size / 1e6, "peak, MB": whole.megabytes}
-    figures |= {"file to file, s": whole.seconds, "solving, s": solving, "ratio": whole.seconds / solving}
-    show(f"A data set of {count:,} puzzles with their solutions", pd.Series(figures))
+        title = f"A data set of {count:,} puzzles with their solutions, {source.stat().st_size / 1e6:.0f} MB"
+        turns = pd.DataFrame(columns=["solving, s", "file to file, s", "peak, MB"], dtype=float)
+        for turn in range(1, DATA_SET_TURNS + 1):
+            solving, whole = solving_seconds(source), run_python(command, PUZZLEKIT_RESULTS=Path(folder, "results"))
+            turns.loc[turn] = solving, whole.seconds, whole.megabytes
+    turns["ratio"] = turns["file to file, s"] / turns["solving, s"]
+    show(title, turns.agg(["median", "min", "max"]))
     return {
-        "from file to file in under 1 GB": whole.megabytes < 1000,
-        "from file to file in not much over three times the solving (3.5)": whole.seconds <= 3.5 * solving,
+        "from file to file in under 1 GB": turns["peak, MB"].max() < 1000,
+        "from file to file in not much over three times the solving (3.5)": turns.ratio.median() <= 3.5,
     }
 
 
