@@ -1,6 +1,7 @@
 """The strategies that improve a filling, and the chains."""
 
 from collections import Counter
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -207,7 +208,18 @@ def test_merging_gives_the_fullest_board_that_two_hold_between_them(order, tries
 
 
 def test_threads_that_merge_beat_one_that_makes_as_many_steps_as_each(monkeypatch):
+    """They take turns here: with real threads, the result depends on which of them gets which slice."""
     monkeypatch.setattr(threads, "cores", lambda: 4)
+    monkeypatch.setattr(f"{anneal.__module__}.side_by_side", lambda runs: chain.from_iterable(zip_longest(*runs)))
     cells = naive.cut(16, 0.5)
     alone, together = (pk.sudoku.solve(cells, "anneal", steps=count * 8 * 10**6, threads=count) for count in (1, 4))
     assert together.empty < 0.95 * alone.empty
+
+
+def test_real_threads_merge_into_a_valid_board(monkeypatch):
+    monkeypatch.setattr(threads, "cores", lambda: 4)
+    cells, merged = naive.cut(12, 0.5), []
+    monkeypatch.setattr(f"{anneal.__module__}.absorb", lambda *boards: merged.append(merge.absorb(*boards)))
+    result = pk.sudoku.solve(cells, "anneal", steps=4 * 10**6, threads=4)
+    naive.require_valid_answer(cells, result.board.cells)
+    assert merged and result.empty < pk.sudoku.solve(cells, "greedy").empty / 3
