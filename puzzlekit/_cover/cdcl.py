@@ -52,13 +52,15 @@ from puzzlekit._jit.compiler import inline, kernel
 
 GOING, COVERED, EXHAUSTED, RESTARTED = range(4)
 STEPS, COVERS, FLOOR, AT_COVER = range(4)  # the steps are those of the last call
-MOST_OPTIONS = 500_000  # each decision looks at them all
+MOST_OPTIONS = 500_000  # after each conflict, they are all looked at
 
 _DECAY = 0.997  # of activity, at each conflict
 _BAN_WEIGHT = 0.3  # the activity that a ban earns in a conflict, where a placement earns 1
 _SHORT = 5  # literals: clauses below about this size earn alike
 _RESCALE = 1e15
 _RESTART = 500  # conflicts
+_LONG_JUMP = 100  # levels. Instead of undoing so many, the search goes back by one (Nadel and Ryvchin, SAT 2018)
+_BLOCK, _UNSCANNED = 512, 2**63 - 1  # the options that are scanned together, and the bound on their best before that
 _FIRST_CLAUSES, _MORE_CLAUSES = 4000, 100  # how many are learned before half are forgotten, and how that grows
 _ROOM_PER_OPTION, _MOST_ROOM = 256, 2**22  # numbers for the learned clauses
 _SLICE = 16_000_000  # options looked at, where the rest of a step costs as much as looking at _STEP of them
@@ -73,6 +75,7 @@ class Search(NamedTuple):
     activity: NDArray[np.float32]  # [option]: its part in recent conflicts (VSIDS)
     ranks: NDArray[np.int32]  # a view of `activity`: positive floats are in the order of their bits
     taken: NDArray[np.uint16]  # a view of `trail.holds`: [option], whether either of its literals holds
+    tops: NDArray[np.int64]  # [block]: a bound on the rank and number of its most active open option
     bump: NDArray[np.float64]  # what a conflict earns now. It grows, so that nothing has to decay
     counters: NDArray[np.int64]
 
@@ -83,8 +86,8 @@ def new_search(options: NDArray[np.integer], needs: int, room: int, rng: np.rand
     trail, clauses = new_trail(count, needs), new_clauses(count, HEADER * (count + needs) + count + options.size, room)
     write_options(trail, clauses, options.astype(np.uint32, order="C"), counts)
     activity = ((1 + rng.random(count)) / counts[options].prod(axis=1)).astype(np.float32)  # the fewest rivals first
-    views = activity.view(np.int32), trail.holds.view(np.uint16)
-    return Search(trail, clauses, new_analysis(count, needs), activity, *views, np.ones(1), np.zeros(4, np.int64))
+    ranking = activity.view(np.int32), trail.holds.view(np.uint16), np.empty(1 + count // _BLOCK, np.int64)
+    return Search(trail, clauses, new_analysis(count, needs), activity, *ranking, np.ones(1), np.zeros(4, np.int64))
 
 
 @kernel
@@ -98,6 +101,8 @@ def advance(search: Search, steps: int, restart: int, covers: int) -> int:
         counters[STEPS] = step + 1
         conflict = propagate(trail, clauses)
         level, reason = signed(trail.sizes[LEVEL]), NO_CLAUSE
+        if not step or counters[AT_COVER] or conflict != NO_CLAUSE:  # options open again, or become more active
+            search.tops[:] = _UNSCANNED
         if counters[AT_COVER] or (conflict != NO_CLAUSE and level == counters[FLOOR]):
             if level == 0:
                 return EXHAUSTED
@@ -109,7 +114,8 @@ def advance(search: Search, steps: int, restart: int, covers: int) -> int:
             return RESTARTED
         elif conflict != NO_CLAUSE:
             reason = next_clause(clauses)
-            level = max(learn(analysis, trail, clauses, conflict), counters[FLOOR])
+            lowest = learn(analysis, trail, clauses, conflict)
+            level = max(level - 1 if 0 < lowest < level - _LONG_JUMP else lowest, counters[FLOOR])
             literal = signed(clauses.pool[reason])
             _reward_causes(search, clauses.pool[reason - SIZE])
             go_back(trail, level)
@@ -142,10 +148,18 @@ def _reward_causes(search: Search, size: int) -> None:
 
 @inline
 def _most_active(search: Search) -> int:
-    """Among the open options. A scan fills whole vectors, and costs less than to keep a heap through backjumps."""
+    """Among the open options. A scan fills whole vectors, and costs less than to keep a heap through backjumps.
+
+    Between backjumps options only close, so a block is passed over if its last scan found nothing better.
+    """
     best = 0
-    for option in range(len(search.ranks)):
-        best = max(best, (int(np.int64(search.ranks[option])) << 32 | option) * (search.taken[option] == 0))
+    for block in range(len(search.tops) - 1, -1, -1):
+        if search.tops[block] > best:
+            first, top = _BLOCK * block, 0
+            ranks, taken = search.ranks[first : first + _BLOCK], search.taken[first : first + _BLOCK]
+            for option in range(len(ranks)):
+                top = max(top, (int(np.int64(ranks[option])) << 32 | first + option) * (taken[option] == 0))
+            search.tops[block], best = top, max(best, top)
     return best & 0xFFFFFFFF
 
 
@@ -189,15 +203,18 @@ def _split_and_transpose(lists: list[list[int]], count: int, most: int) -> list[
 
 
 class Learner:
-    """Goes through the covers of a problem that `fits`, in bounded memory. A step is a decision or a conflict."""
+    """Goes through the covers of a problem that `fits`, in bounded memory. A step is a decision or a conflict.
 
-    def __init__(self, options: NDArray[np.integer], needs: int, rng: np.random.Generator) -> None:
+    There is room for `given` numbers in clauses of the caller's. Those are added with glue 0, and never forgotten.
+    """
+
+    def __init__(self, options: NDArray[np.integer], needs: int, rng: np.random.Generator, given: int = 0) -> None:
         if not fits(options):
             raise InputError(
                 f"cdcl takes at most {MOST_OPTIONS:,} options, and {WIDEST_NEED} for each need: use restarts"
             )
-        self._room = min(_ROOM_PER_OPTION * (len(options) + 1), _MOST_ROOM)
-        self._search = new_search(options, needs, self._room, rng)
+        self._room = min(_ROOM_PER_OPTION * (len(options) + 1), _MOST_ROOM) + 2 * given
+        self.state = new_search(options, needs, self._room, rng)
         self._slice = _SLICE // (len(options) + _STEP)
         self._restart, self._most_clauses = _RESTART, _FIRST_CLAUSES
         self.exhausted = False  # whether there is no cover but those met
@@ -205,23 +222,23 @@ class Learner:
     @property
     def covers(self) -> int:
         """How many have been met."""
-        return int(self._search.counters[COVERS])
+        return int(self.state.counters[COVERS])
 
     @property
     def conflicts(self) -> int:
-        return int(self._search.analysis.counts[CONFLICTS])
+        return int(self.state.analysis.counts[CONFLICTS])
 
     def chosen(self) -> NDArray[np.intp]:
         """The options of the cover at which `search` has just stopped."""
-        return np.flatnonzero(self._search.trail.holds[::2])
+        return np.flatnonzero(self.state.trail.holds[::2])
 
     def search(self, budget: Budget, covers: int) -> Generator[None, None, bool]:
         """Go on until so many `covers` have been met in all, and return whether they were. Yields after each slice."""
         for steps in budget.slices(self._slice):
             most = _FIRST_SLICE + (self.conflicts + self.covers) // 4
-            outcome = advance(self._search, min(steps, most), self._restart, covers)
-            budget.refund(steps - self._search.counters[STEPS])
-            budget.record(conflicts=self.conflicts, clauses=self._search.clauses.sizes[COUNT])
+            outcome = advance(self.state, min(steps, most), self._restart, covers)
+            budget.refund(steps - self.state.counters[STEPS])
+            budget.record(conflicts=self.conflicts, clauses=self.state.clauses.sizes[COUNT])
             if outcome in (COVERED, EXHAUSTED):
                 self.exhausted = outcome == EXHAUSTED
                 return not self.exhausted
@@ -232,14 +249,15 @@ class Learner:
         return False
 
     def _forget(self) -> None:
-        """If the clauses are many, keep the half that has the least glue and was used last."""
-        trail, clauses = self._search.trail, self._search.clauses
+        """If the clauses are many, keep the given ones, and the half that has the least glue and was used last."""
+        trail, clauses = self.state.trail, self.state.clauses
         count, free = clauses.sizes[COUNT], len(clauses.pool) - clauses.sizes[POOL_END]
-        if count < self._most_clauses and free > self._room // 4:
+        given = count - np.count_nonzero(clauses.glue[:count])
+        if count - given < self._most_clauses and free > self._room // 4:
             return
         learned = clauses.learned[:count]
         idle = np.uint32(self.conflicts % 2**32) - clauses.pool[learned - USED]
-        best = np.argsort(clauses.glue[:count] * np.sqrt(idle + 100.0), kind="stable")[: count // 2]
+        best = np.argsort(clauses.glue[:count] * np.sqrt(idle + 100.0), kind="stable")[: (count + given) // 2]
         best = best[clauses.pool[learned[best] - SIZE].cumsum() < self._room // 2]
         trail.reasons[:] = NO_CLAUSE  # the clauses move, and what holds at the floor is never resolved
         keep_only(clauses, np.sort(best), trail.holds & (trail.levels == 0).repeat(2))

@@ -15,6 +15,7 @@ from puzzlekit._cover.clauses import COUNT, SIZE
 from puzzlekit.sudoku._methods.exact_cover import cover_of
 from puzzlekit.sudoku._methods.packing import new_packing
 from puzzlekit.trapezi._geometry import hexagon, possible_pieces
+from tests.cover.classics import CRAMPED
 from tests.sudoku import naive
 
 STEPS = 10**7
@@ -73,7 +74,7 @@ def require_same_verdict(options, needs):
 def memory(request, monkeypatch):
     """Cramped, the solver restarts, fills its pool and forgets many times even on a small problem."""
     if request.param == "cramped":
-        for name, value in {"_RESTART": 20, "_FIRST_CLAUSES": 8, "_MORE_CLAUSES": 1, "_ROOM_PER_OPTION": 5}.items():
+        for name, value in CRAMPED.items():
             monkeypatch.setattr(cdcl, name, value)
 
 
@@ -107,7 +108,7 @@ def test_every_learned_clause_follows_from_the_problem():
     for options, needs in (random_problem(40, 240, 4, 0), (cover.options, cover.needs)):
         judge, solver = cadical(options, needs), cdcl.Learner(options, needs, np.random.default_rng(0))
         within(solver.search(Budget(steps=600), 1), Budget(600))
-        clauses = solver._search.clauses
+        clauses = solver.state.clauses
         assert judge.solve()
         assert clauses.sizes[COUNT]
         for clause in clauses.learned[: clauses.sizes[COUNT]].tolist():

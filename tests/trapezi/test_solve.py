@@ -7,16 +7,15 @@ import sys
 import threading
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
+from puzzlekit._cover import cdcl
 from puzzlekit.trapezi import Puzzle, explain, generate, parse, run, solve
-from puzzlekit.trapezi._geometry import hexagon
-from puzzlekit.trapezi._methods import counting, depth_first
-from puzzlekit.trapezi._puzzle import tiling_of
+from puzzlekit.trapezi._methods import auto
+from tests.cover.classics import CRAMPED
 from tests.judges.trapezi_judge import judge, marks, neighbours
 from tests.trapezi import families
 
@@ -42,19 +41,11 @@ def assert_right(puzzle, solvable, **options):
 
 def depth_first_alone(puzzle, is_cramped):
     """The answer without the local search, which leaves little to decide. A cramped search must often forget."""
-    grid = hexagon(puzzle.size)
-    links = grid.links(puzzle.shaded)
-    forest, (corners, points) = counting.span(links, puzzle.shaded), counting.merge_points(grid, links)
-    if counting.wrong_region(grid, forest) or counting.wrong_lobes(grid, forest, links, corners):
-        return "nemoguce"
-    junctions = counting.junctions_of(links, corners, forest.flow)
-    search, trial = (depth_first.new_search(junctions, np.zeros(points, np.int32), np.zeros(0, int)) for _ in range(2))
-    if is_cramped:
-        list(depth_first.decide(trial, junctions, pk.sudoku.Budget(steps=0)))
-        search = search._replace(records=np.empty(trial.counters[depth_first.RULES] + 3 * points + 150, np.int32))
-    if next(filter(None, depth_first.decide(search, junctions, pk.sudoku.Budget(60)))) == depth_first.REFUTED:
-        return "nemoguce"
-    return str(tiling_of(puzzle, counting.pieces_of(links, corners, forest.flow, search.heights)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(auto, "repair", lambda *_: ())
+        for name, value in CRAMPED.items() if is_cramped else ():
+            patch.setattr(cdcl, name, value)
+        return str(solve(puzzle, 60) or "nemoguce")
 
 
 def assert_right_in_every_mix(puzzle, solvable, seed=0):
@@ -103,6 +94,11 @@ def test_the_largest_size():
     puzzle = families.packed(100, 0)
     assert_right(puzzle, solvable=True)
     assert judge(str(puzzle), depth_first_alone(puzzle, is_cramped=False), solvable=True) is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_puzzles_so_large_that_the_search_would_jump_back_far(seed):
+    assert_right_in_every_mix(generate(40, holes=0.3, seed=seed), solvable=True)
 
 
 def test_a_small_obstacle_in_the_largest_hexagon_is_refuted_by_search():

@@ -9,7 +9,7 @@ from puzzlekit._core.problem import Found, Impossible, Reports, Snapshot
 from puzzlekit._jit.random import new_random
 from puzzlekit.trapezi._geometry import hexagon
 from puzzlekit.trapezi._methods.counting import junctions_of, merge_points, pieces_of, span, wrong_lobes, wrong_region
-from puzzlekit.trapezi._methods.depth_first import REFUTED, SOLVED, decide, last_failures, new_search
+from puzzlekit.trapezi._methods.depth_first import decide, last_failures, new_learner
 from puzzlekit.trapezi._methods.local_search import new_local_search, repair
 from puzzlekit.trapezi._puzzle import Puzzle, tiling_of
 
@@ -29,10 +29,9 @@ def auto(puzzle: Puzzle, rng: np.random.Generator, budget: Budget) -> Reports:
     if not local.listed[0]:
         yield Found(tiling_of(puzzle, pieces()), "auto")
         return
-    search = new_search(local.junctions, local.heights, local.conflicts[: local.listed[0]])
-    for outcome in decide(search, local.junctions, budget):
-        if outcome == REFUTED:
-            yield Impossible(
-                "the search ruled out every way to place the pieces", last_failures(search, links, corners)
-            )
-        yield Found(tiling_of(puzzle, pieces()), "auto") if outcome == SOLVED else Snapshot(pieces)
+    learner = new_learner(local, rng)
+    yield from (Snapshot(pieces) for _ in decide(learner, local.heights, budget))
+    if learner.exhausted:
+        yield Impossible("the search ruled out every way to place the pieces", last_failures(learner, links, corners))
+    elif learner.covers:
+        yield Found(tiling_of(puzzle, pieces()), "auto")

@@ -18,8 +18,6 @@ from puzzlekit._core.problem import Impossible
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit.trapezi._geometry import Hexagon, Mask, Table
 
-SLICE = 50_000  # units of a search's work, each of which makes at most one node: a few milliseconds
-
 _UNREACHED, _ROOT = -1, 3
 
 # numba compiles a helper anew for each width of integer, and for each constant, that it is passed.

@@ -13,8 +13,9 @@ from puzzlekit._core.budget import Budget
 from puzzlekit._jit.compiler import inline, kernel
 from puzzlekit._jit.random import Random, below
 from puzzlekit.trapezi._geometry import Table
-from puzzlekit.trapezi._methods.counting import SLICE, Junctions, in_conflict, row_of, widen
+from puzzlekit.trapezi._methods.counting import Junctions, in_conflict, row_of, widen
 
+_SLICE = 50_000  # units of work, each of which makes at most one move: a few milliseconds
 _SIDEWAYS = 3  # one in this many moves that gain nothing is made
 _ROUND = 4  # units of work for each junction in one round. More would only delay the proof of a small puzzle
 
@@ -55,11 +56,11 @@ def new_local_search(junctions: Junctions, points: int, random: Random) -> Local
 
 def repair(local: LocalSearch, budget: Budget) -> Iterator[None]:
     """Search for as long as each round leaves fewer conflicts. Yields after each slice but the last."""
-    size = min(SLICE, _ROUND * len(local.conflicts))
+    size = min(_SLICE, _ROUND * len(local.conflicts))
     before, done = local.listed[0], 0
     for work in budget.slices(size) if size and before else ():
         budget.refund(work - _walk(local, work))
-        budget.record(conflicts=local.listed[0])
+        budget.record(conflicts_left=local.listed[0])
         done += work
         if not local.listed[0] or (done >= size and local.listed[0] >= before):
             return
