@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
 from math import isfinite
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -86,6 +87,7 @@ class Folder:
 
     def __init__(self, store: Path, place: Path, problem: Problem) -> None:
         self._store, self._place, self._problem, self._path = store, place, problem, store / place
+        self.is_own = len(place.parts) > 1  # whether it holds the own bests of a strategy
         self._cases = problem.suites[place.name].cases if place.name in problem.suites else {}
         self._scoreboard, self._history = self._path / "scoreboard.csv", store / "history" / f"{place}.csv"
         self.state = data, _ = self.state_on_disk()
@@ -102,10 +104,9 @@ class Folder:
 
     def file(self, name: str, digest: str) -> Path:
         """The file for an instance's output. One that comes again under another name keeps its first file."""
-        name, is_own = plain_name(name), len(self._place.parts) > 1
         if self._cases:
-            return self._path / f"{'best' if is_own else 'output'}_{name}.txt"
-        named = self._path / f"{name}-{digest[:12]}{'.best' * is_own}.txt"
+            return self._path / f"{'best' if self.is_own else 'output'}_{plain_name(name)}.txt"
+        named = self._path / f"{plain_name(name)}-{digest[:12]}{'.best' * self.is_own}.txt"
         return named if named.exists() else self._by_hash.get(named.name.rpartition("-")[2], named)
 
     def read(self, instance: Instance, *, repair: bool = False) -> Entry | None:
@@ -140,11 +141,13 @@ class Folder:
             row = self.rows[digest] = entry.row._replace(board=printable(instance.name))
             self._lines[digest] = _line_of([FORMAT, row.board, format_score(row.score, _DECIMALS), *row[2:]])
         if is_appended:
+            table = (self.state[0] or b"") + self._lines[digest]
             append_line(self._scoreboard, self._lines[digest])
         else:
-            write_atomically(self._scoreboard, b"".join([_line_of(["format", *Row._fields]), *self._lines.values()]))
+            table = b"".join([_line_of(["format", *Row._fields]), *self._lines.values()])
+            write_atomically(self._scoreboard, table)
         self._by_hash[file.name.rpartition("-")[2]], self._damaged = file, False
-        self.state, _latest[self._path] = self.state_on_disk(), self
+        self.state, _latest[self._path] = (table, self._path.stat().st_mtime_ns), self
 
     def without_inputs(self) -> Iterator[Entry]:
         """The outputs that are valid, and are the very files that their rows describe."""
@@ -165,7 +168,8 @@ class Folder:
 
     def note(self, name: str, row: Row, seconds: float, is_gain: bool) -> None:
         """Add a run to the history. The outputs matter more, so a history that cannot be written stops nothing."""
-        total, time = sum(map(self._score, self.rows.values())), f"{datetime.now(UTC):{_TIME}}"
+        total = sum(map(self._score if self._cases else attrgetter("score"), self.rows.values()))
+        time = f"{datetime.now(UTC):{_TIME}}"
         cells = [name, row.strategy, row.method, row.score, row.empty, total, round(seconds, 6), int(is_gain), time]
         try:
             append_line(self._history, _line_of(_HISTORY) * (not self._history.exists()) + _line_of(cells))
