@@ -16,10 +16,10 @@ import numpy as np
 
 from puzzlekit._core.budget import ENDLESS, Budget, within
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.driver import Driver, confirm_impossible, run_with_progress
+from puzzlekit._core.driver import Driver, Run, confirm_impossible, run_with_progress
 from puzzlekit._core.problem import IMPOSSIBLE, File, Impossible, Instance, Problem
 from puzzlekit._core.strategy import Strategy, StrategyLike
-from puzzlekit._cover import SOLVERS, Cover, Verdict, padded
+from puzzlekit._cover import SOLVERS, Cover, padded
 from puzzlekit._cover.depth_first import COVERS, FEWEST, explore, new_search
 from puzzlekit._cover.dimacs import write_dimacs
 from puzzlekit._errors import InputError, RuleError, Undecided
@@ -106,7 +106,7 @@ class Puzzle(Instance):
         return Cover(options, len(set(self.needs) - self._met), len(numbers), np.fromiter(free, object), list)
 
 
-class Result(Verdict):
+class Result(Run):
     """What one strategy made of one puzzle.
 
     Attributes
@@ -120,7 +120,7 @@ class Result(Verdict):
     @property
     def chosen(self) -> list[Label] | None:
         """If solved, the labels of the solution, sorted, with the given ones. Else None."""
-        return None if self._log.answer is None else list(self._log.answer)
+        return None if self.answer is None else list(self.answer)
 
 
 def solve(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
@@ -16,8 +16,6 @@ from puzzlekit._errors import InputError
 from puzzlekit._jit.clock import now
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from puzzlekit._core.problem import Impossible, Instance
 
 Record: TypeAlias = dict[str, float]  # `seconds`, `steps`, and the numbers of one call of `Budget.record`
@@ -157,12 +155,6 @@ def allowance(budget: Budget) -> float:
 def deadline(seconds: float) -> float:
     """When an answer becomes late. A strategy needs a moment after its budget to hand in its last one."""
     return 1.1 * seconds + 0.1
-
-
-def records_table(records: Iterable[Record]) -> pd.DataFrame:
-    import pandas as pd
-
-    return pd.DataFrame(list(records) or {"seconds": [], "steps": []}).astype({"seconds": float, "steps": "int64"})
 
 
 def within(slices: Generator[object, None, Value], budget: Budget) -> Value:

@@ -1,19 +1,22 @@
 """The driver: it runs one strategy on one instance, and owns the clock, the trace, the signals and the judging."""
 
+from __future__ import annotations
+
 import itertools
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from contextvars import ContextVar
-from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget, Record, deadline, meter_of
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.problem import Answer, Found, Hint, Impossible, Instance, Problem, Snapshot, format_score, points
+from puzzlekit._core.problem import Answer, Found, Impossible, Instance, Problem, Snapshot, format_score, points
 from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit._core.strategy import StrategyLike, solver_for
 from puzzlekit._errors import InputError, Interrupted, RuleError, Undecided
@@ -22,7 +25,8 @@ from puzzlekit._jit import plain
 from puzzlekit._jit.compiler import may_skip_compiling
 from puzzlekit._jit.mistakes import with_users_line
 
-Shown = TypeVar("Shown")
+if TYPE_CHECKING:
+    import pandas as pd
 
 running = ContextVar("running", default=False)  # whether this is inside a strategy
 
@@ -38,34 +42,47 @@ class Point(NamedTuple):
     steps: int | None  # unknown while another process is making them
 
 
-class RunLog(NamedTuple):
-    """What happened in one run. Its answer has been judged."""
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Run:
+    """What one strategy made of one instance. Its answer has been judged. Each puzzle adds its own words for it."""
 
     instance: Any
     answer: Answer  # the best, or None
-    proof: Impossible | None
-    strategy: str
-    identity: str
-    method: str  # the stage that found the answer
+    proof: Impossible | None = None
+    strategy: str  # what was asked for, with its parameters
+    identity: str = "built-in"  # tells the strategy from others of its name
+    method: str  # the stage that found the answer: "auto" may end in "pattern", "anneal", ...
     seed: int
     threads: int
-    trace: tuple[Point, ...]  # at the start, at each gain and at the end
+    seconds: float  # on the clock, which leaves out compiling and judging
+    steps: int | None  # unknown for a program, and for a peer that has not decided
     decided: float | None  # the seconds to a solution or a proof
-    late: bool
-    records: list[Record]
-    hints: list[str]
-
-    @property
-    def end(self) -> Point:
-        return self.trace[-1]
+    late: bool = False  # the answer came more than 10% + 0.1 s after the budget
+    points: tuple[Point, ...] = field(compare=False)  # at the start, at each gain and at the end
+    recorded: Sequence[Record] = field(default=(), compare=False)
+    hints: tuple[str, ...] = ()
 
     @property
     def outcome(self) -> Literal["solved", "impossible", "undecided"]:
-        return "solved" if not self.end.gap else "impossible" if self.proof else "undecided"
+        return "solved" if not self.points[-1].gap else "impossible" if self.proof else "undecided"
+
+    @cached_property
+    def records(self) -> pd.DataFrame:
+        """What the strategy noted with `budget.record`: `seconds`, `steps`, and a column for each name."""
+        import pandas as pd
+
+        return pd.DataFrame(self.recorded or {"seconds": [], "steps": []}).astype({"seconds": float, "steps": "int64"})
+
+    def __repr__(self) -> str:
+        nodes = "" if self.steps is None else f"{self.steps:,} nodes and "
+        return f"{self.strategy}: {self.outcome} after {nodes}{1000 * self.seconds:,.1f} ms{', late' * self.late}"
+
+
+SomeRun = TypeVar("SomeRun", bound=Run)
 
 
 class Driver:
-    """One run. Making it checks the arguments, and `run` does the work. Any thread may ask for the `log` so far."""
+    """One run. Making it checks the arguments, and `run` does the work. Any thread may ask for the `result` so far."""
 
     def __init__(
         self,
@@ -95,7 +112,7 @@ class Driver:
         """That there is no solution, and when it came. It may be a stage's, if that had the same instance."""
         return self.meter.proofs.get(self.instance) if self.meter.proofs else None
 
-    def run(self, after_slice: Callable[[], object] = lambda: None) -> RunLog:
+    def run(self, after_slice: Callable[[], object] = lambda: None) -> Driver:
         """Run the strategy to its end. `after_slice` is off the clock. A wrong last answer raises `RuleError`."""
         strategy, slices = self.solver.strategy, self.slices(np.random.default_rng(self.seed))
         if not strategy.command and any(map(callable, (strategy.base, *strategy.options.values()))):
@@ -112,7 +129,7 @@ class Driver:
             slices.close()
         if self.meter.fault:
             raise RuleError(self.meter.fault)
-        return self.log()
+        return self
 
     def slices(self, rng: np.random.Generator) -> Generator[None, None, None]:
         """Take the strategy's reports, and pause after each, until it ends or nothing is left to gain."""
@@ -125,7 +142,7 @@ class Driver:
                 yield
             self._end = self._now()
 
-    def log(self) -> RunLog:
+    def result(self, kind: type[SomeRun]) -> SomeRun:
         """The run so far."""
         (answer, method), gains, (proof, proved) = self.best, tuple(self._gains), self.proof or (None, None)
         try:
@@ -133,8 +150,8 @@ class Driver:
                 self.problem.judge(self.instance, answer)
         except RuleError as error:
             raise RuleError(self._broke(error)) from None
-        seconds = self.budget.seconds
-        return RunLog(
+        end, seconds = self._end or self._now(), self.budget.seconds
+        return kind(
             instance=self.instance,
             answer=answer,
             proof=proof,
@@ -143,18 +160,18 @@ class Driver:
             method=method,
             seed=self.seed,
             threads=self.budget.threads,
-            trace=(*gains, self._end or self._now()),
+            seconds=end.seconds,
+            steps=end.steps,
             decided=proved if gains[-1].gap else gains[-1].seconds,
             late=seconds is not None and max(gains[-1].seconds, proved or 0) > deadline(seconds),
-            records=self.meter.records(),
-            hints=list(dict.fromkeys(self.meter.hints)),
+            points=(*gains, end),
+            recorded=self.meter.records(),
+            hints=tuple(dict.fromkeys(self.meter.hints)),
         )
 
     def _take(self, report: object) -> None:
         if isinstance(report, Snapshot):
             self.snapshot = report
-        elif isinstance(report, Hint):
-            self.meter.hints.append(report.text)
         elif isinstance(report, Found):
             self._keep(self.problem.answer(self.instance, report.answer), report.method)
         elif isinstance(report, Impossible) and isinstance(self.solver.strategy.base, str):
@@ -246,10 +263,10 @@ def stage(
 def confirm_impossible(problem: Problem, instance: Instance, seconds: float = DEFAULT_SECONDS) -> None:
     """Check a claim that there is no solution. Raises `RuleError` if there is one, and TimeoutError if time is up."""
 
-    def decide(driver: Driver) -> RunLog:
+    def decide(driver: Driver) -> Run:
         driver.least_gap = math.inf
         with reliable_interrupts() as check:
-            return driver.run(check)
+            return driver.run(check).result(Run)
 
     outcome = _uncompiled_if_small(Driver(problem, instance, problem.prover, Budget(seconds), 0), decide).outcome
     if outcome == "solved":
@@ -260,12 +277,12 @@ def confirm_impossible(problem: Problem, instance: Instance, seconds: float = DE
 
 def run_with_progress(
     driver: Driver,
-    shown: Callable[[RunLog], Shown],
+    kind: type[SomeRun],
     *,
-    checkpoint: Callable[[Shown], object] | None = None,
+    checkpoint: Callable[[SomeRun], object] | None = None,
     after_slice: Callable[[], object] | None = None,
     progress: bool = True,
-) -> Shown:
+) -> SomeRun:
     """Run for a user who is waiting: she gets the hints, short errors, and after a signal the best so far."""
     if not (checkpoint is None or callable(checkpoint)):
         raise InputError(f"checkpoint must be a function that takes the best result so far, not {checkpoint!r}")
@@ -279,26 +296,26 @@ def run_with_progress(
         if after_slice:
             after_slice()
         if checkpoint and time.monotonic() >= due:
-            checkpoint(shown(driver.log()))
+            checkpoint(driver.result(kind))
             due = time.monotonic() + _CHECKPOINT_SECONDS
 
-    def run(driver: Driver) -> RunLog:
+    def run(driver: Driver) -> SomeRun:
         try:
             with reliable_interrupts():  # the outer block goes on, so that no second signal cuts into the handling
-                return driver.run(partial(between_slices, driver))
+                return driver.run(partial(between_slices, driver)).result(kind)
         except KeyboardInterrupt:
-            raise Interrupted(shown(driver.log())) from None
+            raise Interrupted(driver.result(kind)) from None
         except Exception as error:
             raise with_users_line(error) from None
 
     with reliable_interrupts() as check, progress_bar(driver.instance.name, progress) as bar:
-        log = run(driver) if after_slice else _uncompiled_if_small(driver, run)
-    for hint in log.hints:
+        result = run(driver) if after_slice else _uncompiled_if_small(driver, run)
+    for hint in result.hints:
         notify(hint)
-    return shown(log)
+    return result
 
 
-def _uncompiled_if_small(driver: Driver, run: Callable[[Driver], RunLog]) -> RunLog:
+def _uncompiled_if_small(driver: Driver, run: Callable[[Driver], SomeRun]) -> SomeRun:
     """Try a small job as plain Python first, since loading numba takes a second. If that fails, start it compiled."""
     problem, seconds = driver.problem, driver.budget.seconds or 0
     is_small = driver.solver.label == "auto" and seconds >= _UNCOMPILED_SECONDS and problem.is_small(driver.instance)

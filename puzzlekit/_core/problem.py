@@ -45,13 +45,7 @@ class Snapshot(NamedTuple):
     look: Callable[[], object]
 
 
-class Hint(NamedTuple):
-    """Advice for the user."""
-
-    text: str
-
-
-Report: TypeAlias = Found | Impossible | Snapshot | Hint | None  # what a built-in strategy yields
+Report: TypeAlias = Found | Impossible | Snapshot | None  # what a built-in strategy yields
 Reports: TypeAlias = Generator[Report, None, None]
 
 IMPOSSIBLE = Impossible("the strategy said that there is no solution, and the kit confirmed it", kind="claim")

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from puzzlekit._core.budget import Budget, deadline, meter_of
 from puzzlekit._core.checks import require_extra
-from puzzlekit._core.problem import BuiltIn, Hint, Instance, Problem, Reports, problems, resolve
+from puzzlekit._core.problem import BuiltIn, Instance, Problem, Reports, problems, resolve
 from puzzlekit._core.processes import run_program, split_command
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import short_hash
@@ -239,7 +239,7 @@ def _run_function(
     finally:
         _end_if_forked_from(process)
     if problem.graded and not (answered or meter.staged[1] or meter.proofs or meter.fault):
-        yield Hint(
+        meter.hints.append(
             f"{label} gave no board. Changing `clues` is not enough: it must yield or return it within its budget."
         )
 

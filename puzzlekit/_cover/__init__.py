@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit._core.budget import records_table
 from puzzlekit._core.problem import BuiltIn, Found, Impossible
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from puzzlekit._core.driver import RunLog
 
 SOLVERS = {  # they look the same in plots as Sudoku's strategies of these names
     "restarts": BuiltIn(
@@ -46,25 +40,6 @@ class Cover(NamedTuple):
     def verdict(self, chosen: NDArray[np.integer] | None, method: str) -> Found | Impossible:
         """What to report at the end of a search, which has `chosen` None if there is no cover."""
         return Impossible() if chosen is None else Found(self.answer(self.meanings_of(chosen)), method)
-
-
-class Verdict:
-    """The log of a run as a user sees it, for a puzzle that is either decided or not."""
-
-    late = False  # whether the answer came more than 10% + 0.1 s after the budget
-
-    def __init__(self, log: RunLog) -> None:
-        self._log, self.outcome, self.strategy, self.late = log, log.outcome, log.strategy, log.late
-        self.seconds, self.steps = log.end.seconds, log.end.steps
-
-    @property
-    def records(self) -> pd.DataFrame:
-        """What the strategy noted with `budget.record`: `seconds`, `steps`, and a column for each name."""
-        return records_table(self._log.records)
-
-    def __repr__(self) -> str:
-        nodes = "" if self.steps is None else f"{self.steps:,} nodes and "
-        return f"{self.strategy}: {self.outcome} after {nodes}{1000 * self.seconds:,.1f} ms{', late' * self.late}"
 
 
 def incidences(options: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.integer]]:

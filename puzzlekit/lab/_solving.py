@@ -277,13 +277,13 @@ class Batch:
 
         def save(best: sudoku.Result) -> None:
             nonlocal improved, saved_at
-            improved |= self.store._add_result(best, is_own=is_own, spent=best.seconds - saved_at)
+            improved |= self.store._add_run(best, best.strategy if is_own else None, best.seconds - saved_at)
             saved_at = best.seconds
 
         run = self._run(board, budget, save, seed=seed, start=start)
         if earlier:
             better, seconds = min(earlier.result, run, key=attrgetter("empty")), earlier.result.seconds + run.seconds
-            run = replace(better, seconds=seconds, impossible=earlier.result.impossible or run.impossible)
+            run = replace(better, seconds=seconds, proof=earlier.result.proof or run.proof)
         best = self.store._folder_for(board).rows[board.digest]
         return FilledBoard(run, best, improved and best.empty == run.empty, is_own)
 

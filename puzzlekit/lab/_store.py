@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from puzzlekit._core.driver import Run
 from puzzlekit._core.problem import Answer, Impossible, Instance, Problem, problem_of, problems
 from puzzlekit._core.strategy import Strategy, StrategyLike, identity_of, label_of
 from puzzlekit._errors import InputError, StoreError
@@ -29,9 +30,6 @@ from puzzlekit.lab._testcases import (
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from puzzlekit._core.driver import RunLog
-    from puzzlekit.sudoku import Result
 
 _OF_ALL = Path()  # as `own`, the bests of all; a strategy's own are under strategies/NAME
 
@@ -56,21 +54,23 @@ class Store:
     def __repr__(self) -> str:
         return f"<Store {self.folder}>"
 
-    def add(self, result: Result) -> bool:
+    def add(self, result: Run) -> bool:
         """Offer a run's board, and tell whether it is the new best.
 
         It also counts for its strategy's own best, unless the run was given a board to start from.
         """
-        if not hasattr(result, "clues"):
+        if not isinstance(result, Run):
             raise InputError("Store.add takes what pk.sudoku.solve returns; for any other answer there is pk.lab.add")
-        return self._add_result(result, is_own=result.trace["empty"][0] == result.clues.empty)
+        is_own = result.points[0].gap == problem_of(result.instance).gap(result.instance)
+        return self._add_run(result, result.strategy if is_own else None)
 
     def best(self, board: object, strategy: StrategyLike | None = None) -> Answer:
         """The best stored `Board`, or the best that `strategy` has found with any parameters; None if there is none.
 
         For a Trapezi puzzle it is a `Tiling`, or the text "nemoguce".
         """
-        entry = self._best(identified(problem_of(board).instance(board)), self._own(problem_of(board), strategy))
+        instance = identified(problem_of(board).instance(board))
+        entry = self._best(instance, self._folder_for(instance, self._own(problem_of(board), strategy)))
         return entry and (entry.text.strip() if isinstance(entry.answer, Impossible) else entry.answer)
 
     def scoreboard(self, suite: str | None = None, strategy: StrategyLike | None = None) -> pd.DataFrame:
@@ -100,16 +100,21 @@ class Store:
         with locked(self.folder), tempfile.TemporaryFile(dir=self.folder, buffering=0) as probe:
             probe.write(b"\n")
 
-    def _add_result(self, result: Result, *, is_own: bool, spent: float | None = None) -> bool:
-        entry = judged(result.clues, result.board, _made_by(result, result.method, result.seconds, result.steps))
-        return self._offer(result.clues, entry, result.strategy if is_own else None, result.identity, spent)
-
-    def _add_run(self, log: RunLog, name: str) -> None:
-        """Offer the answer or the proof of an experiment's run, which also counts for the own best of `name`."""
-        answer, method = (log.proof, log.strategy) if log.answer is None else (log.answer, log.method)
-        if log.answer is not None or (log.proof and problem_of(log.instance).impossible_text):
-            entry = judged(log.instance, answer, _made_by(log, method, log.end.seconds, log.end.steps), proved=True)
-            self._offer(log.instance, entry, name, log.identity, log.end.seconds * (name == log.strategy))
+    def _add_run(self, run: Run, label: str | None, spent: float | None = None) -> bool:
+        """Offer a run's answer, or else its proof where that is an answer."""
+        answer, method = (run.proof, run.strategy) if run.answer is None else (run.answer, run.method)
+        if run.answer is None and not (run.proof and problem_of(run.instance).impossible_text):
+            return False
+        how = Row(
+            method=method,
+            strategy=run.strategy,
+            seed=run.seed,
+            seconds=round(run.seconds, 3),
+            steps=run.steps,
+            threads=run.threads,
+            version=__version__,
+        )
+        return self._offer(run.instance, judged(run.instance, answer, how, proved=True), label, run.identity, spent)
 
     def _offer(
         self, instance: Instance, entry: Entry, label: str | None, identity: str, spent: float | None = None
@@ -133,8 +138,8 @@ class Store:
         return is_best
 
     def _keep(self, instance: Instance, entry: Entry, own: Path, spent: float | None) -> bool:
-        is_gain, folder = _gap(entry) < _gap(self._best(instance, own, repair=True)), self._folder_for(instance, own)
-        if is_gain:
+        folder = self._folder_for(instance, own)
+        if is_gain := _gap(entry) < _gap(self._best(instance, folder, repair=True)):
             folder.put(instance, entry)
         if is_gain or spent:
             folder.note(instance.name, entry.row, (entry.row.seconds if spent is None else spent) or 0.0, is_gain)
@@ -151,15 +156,15 @@ class Store:
 
     # Reading. Whoever asks for `repair` holds the lock.
 
-    def _best(self, instance: Instance, own: Path, *, repair: bool = False) -> Entry | None:
-        """The best output. Where the best of all was lost, the best of the own bests stands in."""
-        best = stored = self._folder_for(instance, own).read(instance, repair=repair)
-        for path in sorted(self.folder.glob("strategies/*/")) if own == _OF_ALL else ():
+    def _best(self, instance: Instance, folder: Folder, *, repair: bool = False) -> Entry | None:
+        """The output in `folder`. Where the best of all was lost, the best of the own bests stands in."""
+        best = stored = folder.read(instance, repair=repair)
+        for path in () if folder.is_own else sorted(self.folder.glob("strategies/*/")):
             other = self._folder_for(instance, path.relative_to(self.folder))
             if (row := other.rows.get(instance.digest)) and row.empty < _gap(best):
                 best = min(best, other.read(instance, repair=repair), key=_gap)
         if repair and best is not stored:
-            self._folder_for(instance).put(instance, best)
+            folder.put(instance, best)
             notify(f"The best output for {instance.name} was restored from a strategy's own best.")
         return best
 
@@ -168,9 +173,10 @@ class Store:
         own = self._own(problem := _problem_with(suite), strategy)
         if others := sorted(path.name for path in self.folder.glob(f"{own}@*")):
             notify(f"Other strategies of this name have their own bests as {', '.join(others)}.")
+        folder = folder_at(self.folder, own / suite, problem)
         if suite != problem.folder and (suite != OFFICIAL or official_folder()):
-            return [entry for case in testcases(suite) if (entry := self._best(case, own, repair=repair))]
-        if (entries := list(folder_at(self.folder, own / suite, problem).without_inputs())) and suite == OFFICIAL:
+            return [entry for case in testcases(suite) if (entry := self._best(case, folder, repair=repair))]
+        if (entries := list(folder.without_inputs())) and suite == OFFICIAL:
             notify(
                 "The outputs are valid boards and match their scoreboard. Whether they keep the clues could not be "
                 f"checked, as the official inputs are not here: {GET_THEM}."
@@ -198,10 +204,6 @@ class Store:
         first = Path("strategies", safe_name(name))
         is_first = not identity or read_if_there(self.folder / first / "identity.txt") in (None, identity.encode())
         return first if is_first else Path(f"{first}@{short_hash(identity)[:8]}")
-
-
-def _made_by(run: Result | RunLog, method: str, seconds: float, steps: int | None) -> Row:
-    return Row("", 0.0, 0, method, run.strategy, run.seed, round(seconds, 3), steps, run.threads, __version__)
 
 
 def _problem_with(suite: str) -> Problem:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from puzzlekit._core.budget import Budget as Budget
-from puzzlekit._core.budget import Record, meter_of, records_table
+from puzzlekit._core.budget import meter_of
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.driver import Driver, Point, run_with_progress
+from puzzlekit._core.driver import Driver, Point, Run, run_with_progress
 from puzzlekit._core.driver import stage as run_stage
 from puzzlekit._core.problem import format_score, points
 from puzzlekit._core.strategy import Strategy as Strategy
@@ -28,26 +27,34 @@ from puzzlekit.sudoku._problem import SUDOKU
 if TYPE_CHECKING:
     import pandas as pd
 
-    from puzzlekit._core.driver import RunLog
 
+class Result(Run):
+    """The best board of one run, judged valid, and how it was found. It is accepted wherever a board is.
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Result:
-    """The best board of one run, judged valid, and how it was found. It is accepted wherever a board is."""
+    Attributes
+    ----------
+    strategy, identity, method
+        What was asked for, what tells it from others of its name, and the stage that found the board.
+    seed, seconds, steps, threads
+        What the run used. `steps` is None for a program, and for a peer that has not decided.
+    late
+        Whether the board came more than 10% + 0.1 s after the budget.
+    """
 
-    clues: Board
-    board: Board
-    strategy: str  # what was asked for, with its parameters
-    method: str  # the stage that produced the board: "auto" may end in "pattern", "anneal", ...
-    seed: int
-    seconds: float  # on the clock, which leaves out compilation and judging
-    steps: int | None  # unknown for a program, and for a peer that has not decided
-    threads: int
-    impossible: bool = False  # it was proved that the clues have no completion
-    late: bool = False  # the board came more than 10% + 0.1 s after the budget
-    identity: str = field(default="", compare=False)  # tells the strategy from others of its name
-    _trace: tuple[Point, ...] = field(default=(), compare=False)
-    _records: tuple[Record, ...] = field(default=(), compare=False)
+    @property
+    def clues(self) -> Board:
+        """The board that was given."""
+        return cast(Board, self.instance)
+
+    @property
+    def board(self) -> Board:
+        """The best board."""
+        return cast(Board, self.answer)
+
+    @property
+    def impossible(self) -> bool:
+        """Whether it was proved that the clues have no completion."""
+        return self.proof is not None
 
     @property
     def empty(self) -> int:
@@ -69,14 +76,8 @@ class Result:
         """The best board's `seconds`, `empty`, `score` and `steps`: at the start, at each gain and at the end."""
         import pandas as pd
 
-        trace = self._trace or [(self.seconds, self.empty, self.steps)]
-        rows = [(seconds, empty, points(self.clues.empty, empty), steps) for seconds, empty, steps in trace]
+        rows = [(seconds, empty, points(self.clues.empty, empty), steps) for seconds, empty, steps in self.points]
         return pd.DataFrame(rows, columns=["seconds", "empty", "score", "steps"])
-
-    @cached_property
-    def records(self) -> pd.DataFrame:
-        """What the strategy noted with `budget.record`: `seconds`, `steps`, and a column for each name."""
-        return records_table(self._records)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.board, dtype=dtype, copy=copy)
@@ -90,24 +91,6 @@ class Result:
         from puzzlekit.sudoku._picture import png
 
         return png(self.board.cells, self.clues.cells, title_of(self))
-
-
-def _result_of(log: RunLog) -> Result:
-    return Result(
-        clues=log.instance,
-        board=log.answer,
-        strategy=log.strategy,
-        method=log.method,
-        seed=log.seed,
-        seconds=log.end.seconds,
-        steps=log.end.steps,
-        threads=log.threads,
-        impossible=log.proof is not None,
-        late=log.late,
-        identity=log.identity,
-        _trace=log.trace,
-        _records=tuple(log.records),
-    )
 
 
 def title_of(result: Result) -> str:
@@ -164,7 +147,7 @@ def solve(
     if is_short and (result := _at_once(clues, Budget(seconds, None, threads), whole_number("seed", seed))):
         return result
     driver = Driver(SUDOKU, SUDOKU.instance(clues), strategy, Budget(seconds, steps, threads), seed, start)
-    return run_with_progress(driver, _result_of, checkpoint=checkpoint, progress=progress)
+    return run_with_progress(driver, Result, checkpoint=checkpoint, progress=progress)
 
 
 _first_luck = lru_cache(lambda seed: luck_of(np.random.default_rng(seed)))
@@ -180,16 +163,16 @@ def _at_once(clues: Board, budget: Budget, seed: int) -> Result | None:
     meter = meter_of(budget)
     board, end = Board(cells, clues.name, clues=clues), Point(meter.seconds, 0, meter.steps)
     return Result(
-        clues=clues,
-        board=board,
+        instance=clues,
+        answer=board,
         strategy="auto",
         method="depth-first",
         seed=seed,
         seconds=end.seconds,
         steps=end.steps,
         threads=budget.threads,
-        identity="built-in",
-        _trace=(Point(0.0, clues.empty, 0), end, end),
+        decided=end.seconds,
+        points=(Point(0.0, clues.empty, 0), end, end),
     )
 
 

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Generator
+from typing import cast
 
 import numpy as np
 
 from puzzlekit._core import driver
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import real_number
-from puzzlekit._core.driver import Driver, RunLog, confirm_impossible, run_with_progress, running
+from puzzlekit._core.driver import Driver, confirm_impossible, run_with_progress, running
 from puzzlekit._core.problem import IMPOSSIBLE, Impossible
 from puzzlekit._core.strategy import Strategy as Strategy
 from puzzlekit._core.strategy import StrategyLike
-from puzzlekit._cover import Verdict
 from puzzlekit._errors import Undecided
 from puzzlekit._io.progress import notebook
 from puzzlekit.trapezi._problem import TRAPEZI
 from puzzlekit.trapezi._puzzle import Puzzle, Reason, Tiling
 
 
-class Run(Verdict):
+class Run(driver.Run):
     """What one strategy made of one puzzle.
 
     Attributes
@@ -33,10 +33,17 @@ class Run(Verdict):
         As in Sudoku's `Result`. `nodes` is another name for `steps`.
     """
 
-    def __init__(self, log: RunLog) -> None:
-        super().__init__(log)
-        self.tiling: Tiling | None = log.answer
-        self.reason, self.nodes = Reason.of(log.instance, log.proof) if log.proof else None, self.steps
+    @property
+    def tiling(self) -> Tiling | None:
+        return cast(Tiling | None, self.answer)
+
+    @property
+    def nodes(self) -> int | None:
+        return self.steps
+
+    @property
+    def reason(self) -> Reason | None:
+        return Reason.of(self.instance, self.proof) if self.proof else None
 
     def __repr__(self) -> str:
         return super().__repr__() + (f": {self.reason}" if self.reason else "")

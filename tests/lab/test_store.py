@@ -71,7 +71,7 @@ def test_suites_are_kept_apart_even_for_the_empty_case():
 
 
 def test_a_result_is_judged_on_its_way_in():
-    forged = dataclasses.replace(run(0), board=pk.sudoku.Board(answer(0).cells.T))
+    forged = dataclasses.replace(run(0), answer=pk.sudoku.Board(answer(0).cells.T))
     with pytest.raises(pk.RuleError, match="clue"):
         pk.lab.Store().add(forged)
     assert not Path("results").exists()

@@ -1,3 +1,4 @@
+import dataclasses
 import io
 
 import matplotlib.pyplot as plt
@@ -11,9 +12,7 @@ from puzzlekit.sudoku import Board
 
 CLUES = Board(".2..3.....4....1", r"$\nonsense$ <b>")
 ANSWER = Board("4230312413422402", CLUES.name, clues=CLUES)  # its last 2 clashes in its row and column
-RESULT = pk.sudoku.Result(
-    clues=CLUES, board=ANSWER, strategy="auto", method="anneal", seed=0, seconds=1, steps=1, threads=1
-)
+RESULT = pk.sudoku.solve(CLUES, lambda *_: "4230312413422401", steps=1)
 
 
 def drawn(board, **options):
@@ -49,9 +48,9 @@ def test_a_notebook_shows_a_picture_and_keeps_no_figure(shown):
 
 
 def test_titles_stay_text():
-    ax = drawn(RESULT)
+    ax = drawn(dataclasses.replace(RESULT, seconds=1))
     ax.figure.savefig(io.BytesIO())  # mathtext would refuse the name
-    assert ax.get_title() == "$\\nonsense$ <b>: 8.33 points, not solved\nby auto (anneal) in 1.00 s"
+    assert ax.get_title() == "$\\nonsense$ <b>: 8.33 points, not solved\nby <lambda> in 1.00 s"
     assert drawn(CLUES, title="Mine").get_title() == "Mine"
 
 

@@ -41,7 +41,7 @@ def test_a_strategy_may_hold_what_cannot_be_pickled():
 def test_a_newspaper_puzzle_gives_the_same_result_on_the_short_way(seed):
     board = pk.sudoku.generate(3, 0.2, seed=seed, scrambled=True)
     driven, short = pk.sudoku.solve(board, seed=seed, checkpoint=print), pk.sudoku.solve(board, seed=seed)
-    assert dataclasses.replace(short, seconds=driven.seconds) == driven and short.identity == driven.identity
+    assert dataclasses.replace(short, seconds=driven.seconds, decided=driven.decided) == driven
     assert short.trace.drop(columns="seconds").equals(driven.trace.drop(columns="seconds"))
     assert pk.sudoku.score(board, short) == 10 and not pk.sudoku.solve(board, seconds=0).solved
 

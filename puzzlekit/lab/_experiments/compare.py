@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.driver import RunLog
+from puzzlekit._core.driver import Run
 from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit._errors import Interrupted
 from puzzlekit._io.names import count, plain_name, short_hash
@@ -128,9 +128,9 @@ class _Runs:
 
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan, self.folder, self.store = plan, folder, Store(folder.parents[1])
-        self._results: dict[str, JobResult] = {}  # one that still has its log is not yet in the store and the cache
-        self._cut_short: dict[str, RunLog | None] = {}
-        self._hints: dict[str, list[str]] = {}  # at most one for each strategy
+        self._results: dict[str, JobResult] = {}  # one that still has its run is not yet in the store and the cache
+        self._cut_short: dict[str, Run | None] = {}
+        self._hints: dict[str, tuple[str, ...]] = {}  # at most one for each strategy
 
     def forget(self) -> None:
         """Drop the earlier runs at once, so that none can stand in for a new one that is cut short."""
@@ -177,14 +177,14 @@ class _Runs:
         """Put new answers in the store, and the runs that have ended well in the cache."""
         for job in jobs:
             result, label = self._results.get(job.key), job.labels["strategy"]
-            if log := result.log if result else self._cut_short.get(job.key):
+            if run := result.run if result else self._cut_short.get(job.key):
                 # Functions of one name share an own best. Where this experiment tells them apart, each has another.
-                for name in dict.fromkeys([log.strategy, label if log.identity == "function" else log.strategy]):
-                    self.store._add_run(log, name)
-                self._hints[label] = self._hints.get(label) or log.hints[:1]
+                for name in dict.fromkeys([run.strategy, label if run.identity == "function" else run.strategy]):
+                    self.store._add_run(run, name, run.seconds * (name == run.strategy))
+                self._hints[label] = self._hints.get(label) or run.hints[:1]
                 if result:
-                    cache.remember(self.folder.parent, job.key, result._replace(log=None))
-                    self._results[job.key] = result._replace(log=None)
+                    cache.remember(self.folder.parent, job.key, result._replace(run=None))
+                    self._results[job.key] = result._replace(run=None)
 
     def _tables(self) -> Tables:
         ended = [(job.labels, self._results[job.key]) for job in self.plan.jobs if job.key in self._results]

@@ -16,7 +16,7 @@ from typing import Any, cast
 import loky.backend
 
 from puzzlekit._core.checks import require_extra
-from puzzlekit._core.driver import RunLog
+from puzzlekit._core.driver import Run
 from puzzlekit._core.guard import guarded
 from puzzlekit._core.machine import cores
 from puzzlekit._core.signals import STOP_SIGNALS
@@ -66,7 +66,7 @@ class Executor(ABC):
         return False
 
     def run(
-        self, jobs: Sequence[Job], cut_short: dict[str, RunLog | None]
+        self, jobs: Sequence[Job], cut_short: dict[str, Run | None]
     ) -> Generator[list[tuple[Job, JobResult]], None, None]:
         """Yield the runs that have ended, several times a second. If closed early, add the others to `cut_short`."""
         waiting, losses = deque(jobs), Counter[str]()

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from puzzlekit._core.budget import Budget, Record
-from puzzlekit._core.driver import Driver, Point, RunLog
+from puzzlekit._core.driver import Driver, Point, Run
 from puzzlekit._core.machine import cores
 from puzzlekit._core.pickling import Survey, reseed, unpack
 from puzzlekit._core.problem import PROBLEMS, Instance, points, problem_named
@@ -72,14 +72,14 @@ class Machine(NamedTuple):
 
 
 class JobResult(NamedTuple):
-    """What became of a job. A run that failed has no `conditions`, and only one that has just ended has a `log`."""
+    """What became of a job. A run that failed has no `conditions`, and only one that has just ended has a `run`."""
 
     facts: dict[str, Any]  # the other columns of its row
     trace: Sequence[Point]
     records: Sequence[Record]
     reads: Reads
     conditions: str
-    log: RunLog | None
+    run: Run | None
 
 
 def perform(job: Job, crowding: float, patience: float | None, after_slice: Callable[[], object] = tuple) -> JobResult:
@@ -112,33 +112,33 @@ def perform(job: Job, crowding: float, patience: float | None, after_slice: Call
                 _warm.add(kind)
                 Driver(problem, job.instance, strategy, Budget(_WARM_UP_SECONDS), 0).run()
             driver = _running[job.key] = Driver(problem, job.instance, strategy, Budget(*job.terms), job.seed)
-            log = driver.run(lambda: (restart_the_watchdog(int(time.monotonic())), after_slice()))
+            run = driver.run(lambda: (restart_the_watchdog(int(time.monotonic())), after_slice())).result(Run)
     except BaseException as error:
         return failure(job, describe(error), **machine.columns)
     finally:
         _running.clear()
         faulthandler.cancel_dump_traceback_later()
-    trace, conditions = thinned(log.trace, seconds or math.inf), machine.conditions(job, crowding)
+    trace, conditions = thinned(run.points, seconds or math.inf), machine.conditions(job, crowding)
     reads = {} if job.is_kits_own else reads
     facts = {
         "run": short_hash(job.key, conditions, sorted(reads.items())),
-        "outcome": log.outcome,
-        "score": points(job.labels["empty_before"], log.end.gap) if problem.graded else None,
-        "empty": log.end.gap,
+        "outcome": run.outcome,
+        "score": points(job.labels["empty_before"], trace[-1].gap) if problem.graded else None,
+        "empty": trace[-1].gap,
         "seconds": trace[-1].seconds,
-        "steps": log.end.steps,
-        "threads": log.threads,
-        "decided": None if log.decided is None else round(log.decided, 6),
-        "late": log.late,
-        "method": one_line(log.method) if log.answer is not None else "",
-        "impossible": log.proof is not None,
-        "answer_hash": hashlib.sha256(str(log.answer).encode()).hexdigest() if log.answer is not None else "",
-        "records": len(log.records),
+        "steps": run.steps,
+        "threads": run.threads,
+        "decided": None if run.decided is None else round(run.decided, 6),
+        "late": run.late,
+        "method": one_line(run.method) if run.answer is not None else "",
+        "impossible": run.proof is not None,
+        "answer_hash": hashlib.sha256(str(run.answer).encode()).hexdigest() if run.answer is not None else "",
+        "records": len(run.recorded),
         "finished": _timestamp(),
     }
     sent = hashlib.sha256(job.strategy).hexdigest()
     _read_by[sent] = reads = _read_by.get(sent, {}) | reads  # a library may have cached what an earlier run read
-    return JobResult(facts | machine.columns, trace, log.records, reads, conditions, log)
+    return JobResult(facts | machine.columns, trace, run.recorded, reads, conditions, run)
 
 
 def _seed_global_generators(seeds: np.random.SeedSequence) -> None:
@@ -150,9 +150,9 @@ def _seed_global_generators(seeds: np.random.SeedSequence) -> None:
     seed_compiled_code(*compiled)
 
 
-def best_so_far(key: str) -> RunLog | None:
+def best_so_far(key: str) -> Run | None:
     """What a worker answers, from another thread, about the job that it is doing."""
-    return _running[key].log() if key in _running else None
+    return _running[key].result(Run) if key in _running else None
 
 
 def failure(job: Job, reason: str, **facts: Any) -> JobResult:

@@ -15,9 +15,10 @@ from PIL import Image
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.driver import Driver, Point, RunLog, run_with_progress
+from puzzlekit._core.driver import Driver, Point, Run, run_with_progress
 from puzzlekit._core.problem import Instance, problem_of
 from puzzlekit._core.strategy import StrategyLike
+from puzzlekit._errors import Interrupted
 from puzzlekit._io.files import as_path, write_output
 from puzzlekit._io.names import to_plot
 from puzzlekit._io.pictures import picture_kind
@@ -37,8 +38,8 @@ class Replay:
         The best board, or the tiling. None if there is none.
     """
 
-    def __init__(self, gif: bytes, log: RunLog) -> None:
-        self._gif, self._log, self.answer = gif, log, log.answer
+    def __init__(self, gif: bytes, run: Run) -> None:
+        self._gif, self._run, self.answer = gif, run, run.answer
 
     def save(self, path: str | Path) -> Path:
         """Write the GIF."""
@@ -47,8 +48,8 @@ class Replay:
         return as_path(path)
 
     def __repr__(self) -> str:
-        log, answer = self._log, "" if self.answer is None else ", with its best as .answer"
-        return f"<Replay of {log.strategy} on {log.instance.name}: {log.outcome}{answer}>"
+        run, answer = self._run, "" if self.answer is None else ", with its best as .answer"
+        return f"<Replay of {run.strategy} on {run.instance.name}: {run.outcome}{answer}>"
 
     def _repr_html_(self) -> str:
         return f'<img alt="A run, played back" src="data:image/gif;base64,{base64.b64encode(self._gif).decode()}">'
@@ -83,7 +84,9 @@ def watch(
     driver = Driver(problem_of(instance), instance, strategy, Budget(seconds, steps), seed)
     film = _Film(driver, whole_number("frames", frames, 2, 500))
     try:
-        return run_with_progress(driver, film.replay, after_slice=film.after_slice, progress=False)
+        return film.replay(run_with_progress(driver, Run, after_slice=film.after_slice, progress=False))
+    except Interrupted as stop:
+        raise Interrupted(film.replay(stop.result)) from None
     finally:
         if film.screen:
             film.screen.update({}, raw=True)
@@ -113,13 +116,13 @@ class _Film:
             self.screen.update(self._drawn(len(self._frames) - 1, "running"))
             self._due = time.monotonic() + _LIVE_SECONDS
 
-    def replay(self, log: RunLog) -> Replay:
-        self._shoot(log.end.seconds, log.answer or log.proof or self._frames[-1][1])
+    def replay(self, run: Run) -> Replay:
+        self._shoot(run.seconds, run.answer or run.proof or self._frames[-1][1])
         *earlier, last = np.unique(np.linspace(0, len(self._frames) - 1, self._most).round().astype(int))
-        first, *later = [*(self._drawn(index, "running") for index in earlier), self._drawn(last, log.outcome)]
+        first, *later = [*(self._drawn(index, "running") for index in earlier), self._drawn(last, run.outcome)]
         file, milliseconds = io.BytesIO(), [150] * len(later) + [2000]
         first.save(file, "GIF", save_all=True, append_images=later, duration=milliseconds, loop=0)
-        return Replay(file.getvalue(), log)
+        return Replay(file.getvalue(), run)
 
     def _shoot(self, seconds: float, state: object) -> None:
         gap = self._driver.problem.left_in(self._driver.instance, state)

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit._core.budget import ENDLESS, Budget
-from puzzlekit._core.problem import Hint, Report, Reports
+from puzzlekit._core.budget import ENDLESS, Budget, meter_of
+from puzzlekit._core.problem import Report, Reports
 from puzzlekit._cover import Cover
 from puzzlekit._cover.cdcl import MOST_OPTIONS, fits, solve_cover
 from puzzlekit._cover.peers import ask_peer, require_memory
@@ -72,7 +72,9 @@ def cdcl(clues: Cells, rng: np.random.Generator, budget: Budget) -> Reports:
     if not (yield from deduce(packing, budget)) or budget.spent >= 1:
         return
     if (cover := cover_to_learn(packing)) is None:
-        yield Hint(f"cdcl only filled the board greedily: {TOO_OPEN}. The strategy search takes any board.")
+        meter_of(budget).hints.append(
+            f"cdcl only filled the board greedily: {TOO_OPEN}. The strategy search takes any board."
+        )
     else:
         yield from learn(packing.cells, cover, rng, budget)
 
