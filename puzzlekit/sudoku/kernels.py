@@ -52,7 +52,7 @@ _COMPLAINTS = (
     "there is no row {0}: rows run from {1} to {2}",
     "there is no column {0}: columns run from {1} to {2}",
     "there is no value {0}: this board has the values from {1} to {2}",
-    "the bound is {0}, but must be from {1} to {2}",
+    "the bound is {0}, but must be a whole number from {1} to {2}",
     "the array for the candidates has room for {0} values, but needs it for {1}",
     "the board has no empty cell",
     "put and erase cannot change the packing of a search: use place and undo, or new_packing(search.packing.cells)",
@@ -297,23 +297,23 @@ def _option(packing: Packing, row: int, column: int, value: int) -> Option:
 
 @_compiler.inline
 def _checked(what: int, number: int, low: int, high: int) -> int:
-    _require(low <= number <= high, what, number, low, high)
+    _require(low <= number <= high and number == np.int64(number), what, number, low, high)
     return int(np.int64(number))
 
 
 @_compiler.inline
 def _require(holds: bool, what: int, a: int, b: int, c: int) -> None:
     if not holds:
-        _refuse(np.int64(what), np.int64(a), np.int64(b), np.int64(c))
+        _refuse(np.int64(what), np.float64(a), np.int64(b), np.int64(c))
 
 
 @_compiler.raiser
-def _refuse(what: np.int64, a: np.int64, b: np.int64, c: np.int64) -> None:
+def _refuse(what: np.int64, a: np.float64, b: np.int64, c: np.int64) -> None:
     raise _Complaint(what, a, b, c)
 
 
 class _Complaint(ValueError):
     """Puts into words the numbers that compiled code raises: text would take numba seconds to compile."""
 
-    def __new__(cls, what: Any, *numbers: Any) -> Any:
-        return InputError(_COMPLAINTS[what].format(*numbers))
+    def __new__(cls, what: int, first: float, *others: int) -> Any:
+        return InputError(_COMPLAINTS[what].format(f"{first:.15g}", *others))

@@ -41,7 +41,7 @@ def test_below_reaches_each_number_under_a_bound_that_it_checks():
     random = kernels.new_random(np.random.default_rng(0))
     assert {kernels.below(random, 7) for _ in range(200)} == set(range(7))
     for bound in (0, 2**32 + 1):
-        with pytest.raises(ValueError, match=f"the bound is {bound}, but must be from 1 to 4294967296"):
+        with pytest.raises(ValueError, match=f"the bound is {bound}, but must be a whole number from 1 to 4294967296"):
             kernels.below(random, bound)
 
 

@@ -29,7 +29,7 @@ _CELL_OF = {
     "-1": "~",
 }
 _DECIMAL = re.compile(r"[+-]?\d{1,4}([.,]\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
-_BAR = re.compile("[|!¦\u2500-\u257f]|:(?<= :)(?= .*[|:])")
+_BAR = re.compile("[|!¦\u2500-\u257f:](?:(?<!:)|(?<= :)(?= .*[|:]))")  # a colon only between spaces, in a row of them
 
 
 class Fault(Exception):

@@ -30,7 +30,7 @@ _LOST = re.compile(rf"(?i){_ROUNDED.pattern}|#\S+|n/a|")  # what a spreadsheet l
 
 _NO_CELLS = re.compile(rf"{COMMENT.pattern}|\+(?<![eE]\+)(?=\d)|\[(\d+,|,\d+)\]")  # a + before a digit; R's labels
 # A drawn line, or a blank one. Dashes and bars alone may be a row of empty cells, which only its neighbours can tell.
-_RULE = re.compile(r"(?![-| ]*+$)(?=.*?(--|==|- ?\+|[–—─━═]))[-=+|!*.:' \t–—\u2500-\u257f]++|[ ]*+")
+_RULE = re.compile(r"(?![-| ]*+$)(?=[-=+|!*.:' \t–—\u2500-\u257f]++\Z).*?(--|==|- ?\+|[–—─━═]).*|[ ]*+")
 # A number or two above a board, unlike the packed rows "234." and "12 34".
 _NUMBERS = re.compile(r"\d{1,3}|\d\d?\.|\d\.0|(?![1-4]{2} [1-4]{2}$)[1-9]\d{0,6} [1-9]\d{0,3}", re.ASCII)
 # What a title may hold, though it is mostly digits: 2024-03-01, 9x9, 640x480, 12:30. But 23.4.1987 is a row.

@@ -241,6 +241,8 @@ def test_a_change_that_would_spoil_the_search_is_refused():
         (lambda: kernels.place(search, 0, 0, 1), "that cell is filled"),
         (lambda: kernels.place(search, 0, 1, 10), "there is no value 10"),
         (lambda: kernels.place(search, 9, 1, 1), "there is no row 9"),
+        (lambda: kernels.place(search, 1.5, 1, 1), "there is no row 1.5"),
+        (lambda: kernels.place(search, 1, 1, np.nan), "there is no value nan"),
         (lambda: kernels.put(search.packing, 0, 1, 1), "use place and undo"),
         (lambda: kernels.erase(search.packing, 0, 0), "use place and undo"),
     ]:
