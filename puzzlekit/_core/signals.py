@@ -1,10 +1,15 @@
-"""Make Ctrl-C, SIGTERM and SIGHUP arrive as one KeyboardInterrupt, whatever they cut into."""
+"""Make Ctrl-C, SIGTERM and SIGHUP arrive as one KeyboardInterrupt, whatever they cut into, and save the work so far."""
 
 import _signal as signal  # type: ignore[import-not-found]  # `signal` wraps it in enums, which cost more than a 9×9 does
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+from puzzlekit._errors import Interrupted
+
+Outcome = TypeVar("Outcome")
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -53,3 +58,16 @@ def reliable_interrupts() -> Iterator[Callable[[], None]]:
     finally:
         for number, before in replaced.items():
             signal.signal(number, before)
+
+
+def saving(work: Callable[[], Outcome], save: Callable[[Outcome], object]) -> Outcome:
+    """Save what `work` returns, or what it has when a signal comes. If that cuts into the saving, it is done again."""
+    with reliable_interrupts():
+        try:
+            outcome = None
+            save(outcome := work())
+        except KeyboardInterrupt as stop:
+            if (outcome := getattr(stop, "result", outcome)) is not None:
+                save(outcome)
+            raise Interrupted(outcome) from None
+    return outcome

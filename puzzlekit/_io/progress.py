@@ -4,7 +4,8 @@ import math
 import os
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from typing import Any
 
 _DELAY = 0.5  # seconds of work before a bar appears
@@ -28,41 +29,36 @@ def notify(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
 
 
-class Bar:
-    """A bar that appears if the work takes a while and someone is watching, and is erased when it is closed."""
+class progress_bar(ExitStack):
+    """A bar that appears if the work takes a while and someone is watching, and is erased at the end of the block."""
 
     encoding = "utf-8"  # tqdm asks its stream, which in a notebook is this object
 
-    def __init__(self, title: str, wanted: bool) -> None:
+    def __init__(self, title: str, wanted: bool = True) -> None:
+        super().__init__()
         self._title, self._due = title, time.monotonic() + _DELAY if wanted else math.inf
-        self._meter: Any = None
-        self._output: Any = None
 
     def show(self, fraction: float, note: str) -> None:
         """Move the bar to `fraction`, with `note` beside it."""
-        if self._meter is None and time.monotonic() >= self._due and is_watched():
-            from tqdm import tqdm
-
-            place = {"file": self, "ncols": 90} if notebook() else {"file": sys.stderr}
-            self._meter = tqdm(desc=self._title, total=1.0, leave=False, miniters=0, bar_format=_FORMAT, **place)
-        if self._meter is not None:
+        if time.monotonic() >= self._due and is_watched():
             self._meter.set_postfix_str(note, refresh=False)
             self._meter.update(min(fraction, 1.0) - self._meter.n)
 
     def write(self, text: str) -> None:
         """Redraw one line of a cell's output. Once it is blanked, nothing is left of it."""
+        self._line.update({"text/plain": text.strip()} if text.strip() else {}, raw=True)
+
+    @cached_property
+    def _meter(self) -> Any:
+        from tqdm import tqdm
+
+        place = {"file": self, "ncols": 90} if notebook() else {"file": sys.stderr}
+        return self.enter_context(
+            tqdm(desc=self._title, total=1.0, leave=False, miniters=0, bar_format=_FORMAT, **place)
+        )
+
+    @cached_property
+    def _line(self) -> Any:
         from IPython.display import display
 
-        bundle = {"text/plain": text.strip()} if text.strip() else {}
-        if self._output:
-            self._output.update(bundle, raw=True)
-        elif bundle:
-            self._output = display(bundle, raw=True, display_id=True)
-
-    def close(self) -> None:
-        if self._meter is not None:
-            self._meter.close()
-
-
-def progress_bar(title: str, wanted: bool = True) -> closing[Bar]:
-    return closing(Bar(title, wanted))
+        return display({}, raw=True, display_id=True)

@@ -32,11 +32,11 @@ def read_bytes(path: str | Path) -> bytes:
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
     if "\n" in str(path) and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a very long name)
         raise InputError("expected the path of a file, but got several lines of text: use `parse` for those")
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).expanduser().open("rb") as file:
+    try:  # Path.expanduser would raise on a file named ~draft
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(os.path.expanduser(path), "rb") as file:  # noqa: PTH111, PTH123
             size = os.fstat(file.fileno()).st_size if str(path) != "-" else 0  # a pipe does not tell its size
             data = file.read(min(size or MAX_BYTES, MAX_BYTES) + 1)
-    except (OSError, ValueError, AttributeError, RuntimeError) as error:  # stdin may be closed, or have no buffer
+    except (OSError, ValueError, AttributeError) as error:  # stdin may be closed, or have no buffer
         cause = (
             "it is closed, so name a file" if isinstance(error, AttributeError) else getattr(error, "strerror", None)
         )

@@ -1,10 +1,9 @@
 """The commands that work on one file of puzzles, and keep nothing. What only one needs, it imports itself."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+import sys
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
@@ -14,7 +13,7 @@ import puzzlekit as pk
 from puzzlekit import sudoku
 from puzzlekit._core.machine import cores
 from puzzlekit._core.problem import format_score, problem_named, problem_of
-from puzzlekit._core.signals import reliable_interrupts
+from puzzlekit._core.signals import reliable_interrupts, saving
 from puzzlekit._errors import InputError, RuleError, Undecided
 from puzzlekit._io.files import require_writable, write_output
 from puzzlekit._io.names import printable
@@ -88,38 +87,30 @@ def count(
     """
     from puzzlekit.sudoku._formats import read_file
 
-    def lines(start: int, found: "ListResult") -> Iterator[str]:
-        for index, number in enumerate(found.counts.tolist()):
-            board = content.name_of(start + index)
-            cause = f", as {sudoku.clashes(found.boards[index])[0]}" if found.clashing[index] else ""
-            yield f"? {board}: undecided" if number < 0 else f"{number}{' or more:' * (number == limit)} {board}{cause}"
+    def keep(start: int, found: "ListResult") -> None:
+        counts[start : start + len(found.counts)] = found.counts
+        for index in np.flatnonzero(found.clashing).tolist():
+            causes[start + index] = f", as {sudoku.clashes(found.boards[index])[0]}"
+
+    def line(index: int, number: int) -> str:
+        board = content.name_of(index) + causes.get(index, "")
+        return f"? {board}: undecided\n" if number < 0 else f"{number}{' or more:' * (number == limit)} {board}\n"
 
     require_writable(output, sparing=file)
     content = read_file(file)
     boards, content = content.boards, replace(content, name=printable(content.name))
+    counts, causes = np.full(len(boards), -1), dict[int, str]()
     # A list has one order, so a file is cut where that changes.
     cuts = [0, *(np.flatnonzero(np.diff(list(map(len, boards)))) + 1).tolist(), len(boards)]
     work = partial(sudoku.solve_all, limit=limit, seconds=seconds, threads=min(threads, cores()))
-    text = _write_lines(output, [(partial(work, boards[a:b]), partial(lines, a)) for a, b in pairwise(cuts)])
-    raise typer.Exit(UNDECIDED if re.search(r"(?m)^\?", text) else 0)
-
-
-def _write_lines(output: str, jobs: Iterable[tuple[Callable[[], Any], Callable[[Any], Iterable[str]]]]) -> str:
-    """Do each job, and write the lines that are made of its outcome. After a signal, they are of the outcome so far."""
-    from puzzlekit.lab._solving import saving
-
-    def keep(outcome: object) -> None:
-        texts[number] = "\n".join([*lines(outcome), ""])
-
-    texts: dict[int, str] = {}
     with reliable_interrupts():
         try:
-            for number, (work, lines) in enumerate(jobs):  # noqa: B007 (`keep` reads them)
-                saving(work, keep)
+            for start, end in pairwise(cuts):
+                saving(partial(work, boards[start:end]), partial(keep, start))
         finally:
-            if text := "".join(texts.values()):
-                write_output(output, text.encode())
-    return text
+            if counts.max() >= 0 or not sys.exception():  # a bad argument must not cost an earlier file
+                write_output(output, "".join(starmap(line, enumerate(counts.tolist()))).encode())
+    raise typer.Exit(UNDECIDED if counts.min() < 0 else 0)
 
 
 def generate(
@@ -189,12 +180,14 @@ def generate(
     else:
         given.pop("scrambled", None)
         work = partial(sudoku.generate_all, given.pop("order", 3), seed=seed, threads=min(threads, cores()), **given)
-        _write_lines(output, [(work, partial(map, _on_one_line))])
+        saving(work, partial(_write_list, output))
 
 
-def _on_one_line(cells: "Cells") -> str:
-    text = " ".join(map(str, cells.ravel().tolist()))
-    return text if len(cells) > 9 else text.replace(" ", "").replace("0", ".")
+def _write_list(output: str, boards: "Cells") -> None:
+    """A puzzle a line. If a signal came before the first, the output is left alone."""
+    text = "".join(" ".join(map(str, cells.ravel().tolist())) + "\n" for cells in boards)
+    if text:
+        write_output(output, (text if boards.shape[1] > 9 else text.replace(" ", "").replace("0", ".")).encode())
 
 
 def export(

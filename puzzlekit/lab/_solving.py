@@ -10,7 +10,7 @@ from functools import partial
 from math import isqrt
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from puzzlekit import sudoku
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import real_number, whole_number
 from puzzlekit._core.problem import File, Instance, points, problem_named
-from puzzlekit._core.signals import reliable_interrupts
+from puzzlekit._core.signals import reliable_interrupts, saving
 from puzzlekit._core.strategy import StrategyLike, solver_for
-from puzzlekit._errors import InputError, Interrupted, StoreError
+from puzzlekit._errors import InputError, StoreError
 from puzzlekit._io.files import is_stream, require_writable, write_output
 from puzzlekit._io.names import count, printable
 from puzzlekit._io.progress import notify, progress_bar
@@ -42,7 +42,6 @@ from puzzlekit.lab._testcases import identified
 if TYPE_CHECKING:
     import pandas as pd
 
-Outcome = TypeVar("Outcome")
 
 _COLUMNS = "board order score empty method seconds impossible best best_empty improved"
 _FIRST_LOOK = 0.2  # the share of a total budget that goes to all boards alike
@@ -99,19 +98,6 @@ def solve(
     return table.astype({"best": float, "best_empty": "Int64"})
 
 
-def saving(work: Callable[[], Outcome], save: Callable[[Outcome], object]) -> Outcome:
-    """Save what `work` returns, or what it has when a signal comes. If that cuts into the saving, it is done again."""
-    with reliable_interrupts():
-        try:
-            outcome = None
-            save(outcome := work())
-        except KeyboardInterrupt as stop:
-            if (outcome := getattr(stop, "result", outcome)) is not None:
-                save(outcome)
-            raise Interrupted(outcome) from None
-    return outcome
-
-
 class FilledBoard(NamedTuple):
     """A board's best run, with the seconds of all its runs; the stored best; and whether the run made that the best."""
 
@@ -128,8 +114,8 @@ class FilledBoard(NamedTuple):
 class FilledList:
     """A file's boards, each replaced by its answer once it has one. There may be a million, so the facts are arrays."""
 
-    def __init__(self, file: File) -> None:
-        self.file, self.answers = file, file.boards.copy()
+    def __init__(self, file: File, output: str | Path | None) -> None:
+        self.file, self.answers, self._output, self._written_at = file, file.boards.copy(), output, time.monotonic()
         self.ran, self.solved, self.impossible = np.zeros((3, len(self.answers)), bool)
         self.seconds, self.methods = np.zeros(len(self.answers)), np.full(len(self.answers), "solve_all", object)
         self.results: list[sudoku.Result] = []  # those worth showing or explaining
@@ -142,6 +128,13 @@ class FilledList:
     def take(self, index: int, result: sudoku.Result) -> None:
         self.answers[index], self.ran[index], self.impossible[index] = result.board.cells, True, result.impossible
         self.solved[index], self.seconds[index], self.methods[index] = result.solved, result.seconds, result.method
+        if time.monotonic() > self._written_at + _SAVE_SECONDS and not is_stream(self._output or "-"):
+            self.write()
+            self._written_at = time.monotonic()
+
+    def write(self) -> None:
+        if self._output is not None and self.ran.any():
+            write_output(self._output, self.file.format_answers(self.answers))  # type: ignore[attr-defined]
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         for index in np.flatnonzero(self.ran).tolist():
@@ -209,7 +202,7 @@ class Batch:
         yield from () if self.total is None else self._share(self.total)
         for item in self.items if self.total is None else ():
             if isinstance(item, File):
-                yield self._fill_list(FilledList(item))
+                yield self._fill_list(FilledList(item, self.output))
             else:
                 with self._reporting_failure(item.name):
                     yield self._fill_board(item, self.budget, self.seed)
@@ -289,21 +282,9 @@ class Batch:
 
     def _fill_list(self, filled: FilledList) -> FilledList:
         """`auto` takes a list of one order to `solve_all`. After a signal, what is unanswered stays as it is."""
-        file, seconds, is_list, saved_at = filled.file, self.budget.seconds, len(filled.answers) > 1, time.monotonic()
-
-        def write() -> None:
-            if self.output is not None and filled.ran.any():
-                write_output(self.output, file.format_answers(filled.answers))  # type: ignore[attr-defined]
-
-        def save(best: sudoku.Result) -> None:
-            nonlocal saved_at
-            filled.take(index, best)
-            if time.monotonic() > saved_at + _SAVE_SECONDS and not is_stream(self.output or "-"):
-                write()
-                saved_at = time.monotonic()
-
+        file, seconds, is_list = filled.file, self.budget.seconds, len(filled.answers) > 1
         with reliable_interrupts(), ExitStack() as at_the_end:
-            at_the_end.callback(write)
+            at_the_end.callback(filled.write)
             if self.solver.label == "auto" and seconds and is_list and isinstance(filled.answers, np.ndarray):
                 work = partial(sudoku.solve_all, file.boards, seconds=seconds, threads=self.budget.threads)
                 saving(work, filled.take_all)
@@ -312,7 +293,8 @@ class Batch:
                 for done, index in enumerate(left):
                     bar.show(done / len(left), f"{done:,} done")
                     with self._reporting_failure(file.name_of(index)):
-                        run = self._run(file.instance(index), self.budget, save, seed=self.seed, progress=not is_list)
+                        board, save = file.instance(index), partial(filled.take, index)
+                        run = self._run(board, self.budget, save, seed=self.seed, progress=not is_list)
                         if not is_list or run.impossible or (not run.solved and len(filled.results) < _SHOWN):
                             filled.results.append(run)
         return filled

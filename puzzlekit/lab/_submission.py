@@ -74,6 +74,8 @@ def add(
         return list(_add_all(store, gather(boards, suite)[0], output, label))
     if boards is None:
         raise InputError("name a board and its output, or one folder or zip of outputs")
+    if all(isinstance(one, str) and one == "-" for one in (boards, output)):
+        raise InputError("only one of the board and its output can be standard input")
     instance = only_instance(boards, suite)
     if isinstance(output, str | Path):
         return _add(store, instance, read_bytes(output), label, f"{origin_of(output)}: ")

@@ -315,5 +315,5 @@ def _refuse(what: np.int64, a: np.float64, b: np.int64, c: np.int64) -> None:
 class _Complaint(ValueError):
     """Puts into words the numbers that compiled code raises: text would take numba seconds to compile."""
 
-    def __new__(cls, what: int, first: float, *others: int) -> Any:
+    def __new__(cls, what: np.int64, first: np.float64, *others: np.int64) -> Any:
         return InputError(_COMPLAINTS[what].format(f"{first:.15g}", *others))

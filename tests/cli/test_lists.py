@@ -53,6 +53,23 @@ def test_ctrl_c_keeps_the_counts_so_far(main, ctrl_c_in_a_list):
     assert main("count", "two.txt", "--limit", 10**15, "--threads", 1)[:2] == (130, "1 two#1\n? two#2: undecided\n")
 
 
+def test_ctrl_c_leaves_a_line_for_the_boards_of_later_orders(main, ctrl_c_in_a_list):
+    Path("t.txt").write_text("".join(str(pk.sudoku.generate(3, 1.0)).split()) + f"\n{'0' * 81}\nSmall\n{'0' * 16}")
+    status, out, _ = main("count", "t.txt", "--limit", 10**15, "--threads", 1)
+    assert (status, out) == (130, "1 t#1\n? t#2: undecided\n? t#3: undecided\n")
+
+
+def test_a_refused_count_leaves_its_output_alone(main):
+    Path("one.txt").write_text("0" * 16), Path("counts.txt").write_text("earlier")
+    assert main("count", "one.txt", "--limit", 0, "--output", "counts.txt")[0] == 2
+    assert Path("counts.txt").read_text() == "earlier"
+
+
+def test_a_file_may_have_a_tilde_in_front(main):
+    Path("~draft.txt").write_text("0" * 16)
+    assert main("count", "~draft.txt")[:2] == (0, "288 ~draft\n")
+
+
 def test_ctrl_c_keeps_the_puzzles_so_far(main, ctrl_c_in_a_list):
     status, out, _ = main("generate", "--count", 100_000, "--threads", 1)
     assert status == 130 and 0 < len(out.splitlines()) < 100_000 and {*map(len, out.splitlines())} == {81}

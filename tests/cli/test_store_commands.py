@@ -51,3 +51,8 @@ def test_a_folder_or_zip_of_outputs_is_added_under_a_label(main, packed):
     before = snapshot()
     status, out, _ = main("scoreboard", "--strategy", "alice")
     assert status == 0 and "Total: 10.00 for 2 outputs" in out and snapshot() == before
+
+
+def test_a_board_and_its_output_cannot_both_be_standard_input(main):
+    status, _, err = main("add", "-", "-")
+    assert status == 2 and "only one of" in err
