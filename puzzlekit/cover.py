@@ -22,7 +22,7 @@ from puzzlekit._core.strategy import Strategy, StrategyLike
 from puzzlekit._cover import SOLVERS, Cover, padded
 from puzzlekit._cover.depth_first import COVERS, FEWEST, explore, new_search
 from puzzlekit._cover.dimacs import write_dimacs
-from puzzlekit._errors import InputError, RuleError, Undecided
+from puzzlekit._errors import InputError, RuleError
 
 __all__ = ["STRATEGIES", "Puzzle", "Result", "Strategy", "count_solutions", "export", "solve"]
 
@@ -159,12 +159,8 @@ def count_solutions(puzzle: Puzzle, limit: int = 2, *, seconds: float = 10) -> i
     """
     limit, budget = whole_number("limit", limit, 1, 2**62), Budget(seconds)
     search = new_search(_COVER.instance(puzzle)._cover(), np.random.default_rng(0))
-    try:
-        within(explore(search, Budget(steps=ENDLESS), FEWEST, covers=limit), budget)
-    except TimeoutError:
-        raise Undecided(
-            f"{puzzle.name}: undecided after {seconds:g} s, with {search.counters[COVERS]:,} solutions so far"
-        ) from None
+    counting = explore(search, Budget(steps=ENDLESS), FEWEST, covers=limit)
+    within(counting, budget, puzzle.name, lambda: f"{search.counters[COVERS]:,} solutions so far")
     return int(search.counters[COVERS])
 
 

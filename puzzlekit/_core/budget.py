@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
 from puzzlekit._core.checks import real_number, whole_number
 from puzzlekit._core.machine import cores
 from puzzlekit._core.signals import reliable_interrupts
-from puzzlekit._errors import InputError
+from puzzlekit._errors import InputError, Undecided
 from puzzlekit._jit.clock import now
 
 if TYPE_CHECKING:
@@ -157,8 +157,10 @@ def deadline(seconds: float) -> float:
     return 1.1 * seconds + 0.1
 
 
-def within(slices: Generator[object, None, Value], budget: Budget) -> Value:
-    """What a generator that works in `slices` returns. Raises TimeoutError if the `budget` is spent first."""
+def within(
+    slices: Generator[object, None, Value], budget: Budget, name: str = "", so_far: Callable[[], str] = lambda: "no end"
+) -> Value:
+    """What a generator that works in `slices` returns. If the `budget` is spent first, say what there is `so_far`."""
     with reliable_interrupts() as check_interrupt, closing(slices):
         try:
             while budget.spent < 1:
@@ -166,4 +168,4 @@ def within(slices: Generator[object, None, Value], budget: Budget) -> Value:
                 check_interrupt()
         except StopIteration as end:
             return cast(Value, end.value)
-    raise TimeoutError
+    raise Undecided(f"{name}: undecided after {budget.seconds or 0:g} s, with {so_far()}")

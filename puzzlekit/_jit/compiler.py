@@ -29,6 +29,7 @@ _IMPORT = re.compile(r"^ *(?:from|import) (puzzlekit[\w.]*)(?: import (\([^)]*|.
 
 _first_job = iter([True])
 _has_one_job = False
+_first_read: dict[Path, bytes] = {}
 
 
 # Called when a kernel is not in the cache. A worker replaces it, so that its caller explains the wait.
@@ -42,7 +43,7 @@ def kernel(function: Function) -> Function:
 
     It should return a scalar: an interrupt that lands while a tuple is being returned surfaces as SystemError.
     """
-    return cast(Function, _Kernel(function))
+    return cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
@@ -57,12 +58,12 @@ def intrinsic(function: Function) -> Function:
 
 def raiser(function: Function) -> Function:
     """Compile a helper that raises an exception with numbers in it, which takes an allocation. Pass it no array."""
-    return cast(Function, _Kernel(function, _nrt=True, no_cpython_wrapper=True))
+    return cast(Function, Kernel(function, _nrt=True, no_cpython_wrapper=True))
 
 
 def public(function: Function) -> Function:
     """Compile a helper that a user calls, from Python or from compiled code."""
-    return cast(Function, Public(function, forceinline=True))
+    return cast(Function, Kernel(function, forceinline=True))
 
 
 @overload
@@ -151,7 +152,9 @@ class _Intrinsic(_Lazy, functools.partial[Any]):
         return type_of_intrinsic(pkgutil.resolve_name(f"puzzlekit._jit.llvm:{self.func.__name__}"))
 
 
-class _Kernel(_Lazy):
+class Kernel(_Lazy):
+    """A function that Python may call. It is compiled, with these `options` of numba's, when first needed."""
+
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         functools.update_wrapper(self, function)
         self.py_func, self._options = function, options
@@ -166,13 +169,16 @@ class _Kernel(_Lazy):
         return compiled
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return plain.run(self.py_func, *arguments, **named) if plain.is_on() else _call(self, arguments, named)
+        """Compiled code does not say where it failed. So name the user's kernel that was called, or was passed."""
+        try:
+            return plain.run(self.py_func, *arguments, **named) if plain.is_on() else self.compiled(*arguments, **named)
+        except (IndexError, ValueError) as error:
+            if own := next((one for one in (self, *arguments) if isinstance(one, UserKernel)), None):
+                error.args = (f"{error}, in the kernel {own.py_func.__name__} or in one that it calls",)
+            raise
 
 
-Public = _Kernel
-
-
-class UserKernel(_Lazy):
+class UserKernel(Kernel):
     """A user's function. It is not cached on disk, and a copy for a worker is made from the function."""
 
     def __init__(self, function: Callable[..., Any], boundscheck: bool) -> None:
@@ -184,21 +190,8 @@ class UserKernel(_Lazy):
         """To numba it is then another function, so a kernel that gets it as an argument is compiled anew too."""
         self.compiled = _compile(self.py_func, forceinline=True, boundscheck=self.boundscheck)
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return _call(self, arguments, named)
-
     def __reduce__(self) -> Any:
         return UserKernel, (self.py_func, self.boundscheck)
-
-
-def _call(called: _Lazy, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
-    """Compiled code does not say where it failed. So name the user's kernel that was called, or was passed."""
-    try:
-        return called.compiled(*arguments, **named)
-    except (IndexError, ValueError) as error:
-        if own := next((one for one in (called, *arguments) if isinstance(one, UserKernel)), None):
-            error.args = (f"{error}, in the kernel {own.py_func.__name__} or in one that it calls",)
-        raise
 
 
 def source_hash(file: str) -> str:
@@ -206,7 +199,7 @@ def source_hash(file: str) -> str:
     files, digest = [Path(file), Path(__file__).with_name("llvm.py")], hashlib.sha256()
     for each in files:
         content, imported = _read(each, each.stat().st_mtime_ns)
-        digest.update(content)
+        digest.update(_first_read.setdefault(each, content) + content)  # after an edit, either may be what is loaded
         files += [other for other in imported if other not in files]
     return digest.hexdigest()
 

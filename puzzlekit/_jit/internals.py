@@ -4,6 +4,7 @@ Importing this loads numba, and from then on the clock stands still whenever num
 """
 
 import functools
+import gzip
 import hashlib
 import importlib
 import pickle
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import llvmlite
@@ -25,10 +27,6 @@ from puzzlekit._io.files import write_atomically
 from puzzlekit._jit import clock
 
 Recipe = tuple[Callable[..., Any], tuple[Any, ...]]  # as `__reduce__` gives it
-
-_CHECKSUM = 32  # bytes
-
-_classes: dict[Any, Any] = {}  # the jitclasses that were unpickled, by their types, which do not lead back to them
 
 
 class _ClockStopper(event.Listener):  # type: ignore[misc]
@@ -76,7 +74,7 @@ def attach_cache(dispatcher: Any, *settings: Any) -> None:
 
 @dataclass
 class _Cache(caching.NullCache):  # type: ignore[misc]
-    """A file for each kernel, signature and machine, which holds its own checksum.
+    """A file for each kernel, signature and machine, which holds its own name. gzip adds a checksum.
 
     There is no index and a file is replaced whole, so writers need no lock. A file with any fault is a miss.
     """
@@ -92,17 +90,17 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
             return None
         path = self._path(signature, context)
         with suppress(Exception):
-            content = path.read_bytes()
-            if content[:_CHECKSUM] == _checksum(path, content[_CHECKSUM:]):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(content[_CHECKSUM:]))
+            name, parts = pickle.loads(gzip.decompress(path.read_bytes()))
+            if name == path.name:
+                return compiler.CompileResult._rebuild(context, *parts)
         self.on_miss()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not (compiled.library.has_dynamic_globals or _takes_a_function(signature)):  # good only in this process
-            path, content = self._path(signature, compiled.target_context), serialize.dumps(compiled._reduce())
+            path = self._path(signature, compiled.target_context)
             with suppress(OSError):
-                write_atomically(path, _checksum(path, content) + content)
+                write_atomically(path, gzip.compress(serialize.dumps((path.name, compiled._reduce())), compresslevel=0))
 
     def _path(self, signature: Any, context: Any) -> Path:
         code, closure = self.function.__code__, [cell.cell_contents for cell in self.function.__closure__ or ()]
@@ -116,10 +114,6 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
 def _takes_a_function(signature: Any) -> bool:
     return "Dispatcher(" in str(signature)
-
-
-def _checksum(path: Path, content: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + content).digest()
 
 
 def recipe_of(value: Any) -> Recipe | None:
@@ -144,25 +138,22 @@ def _jitted(function: Callable[..., Any], signatures: list[Any], options: dict[s
 
 
 def _members(kind: Any) -> dict[str, Any]:
-    members = {name: method.py_func for name, method in kind.jit_methods.items()}
+    """Those of the plain class that a jitclass was made from, which is its base."""
+    members = {name: member for base in _class(kind).__mro__[:0:-1] for name, member in vars(base).items()}
     members.pop("__annotate_func__", None)  # on Python 3.14, numba takes a class's annotations for a method
-    members |= {name: staticmethod(method.py_func) for name, method in kind.jit_static_methods.items()}
-    for name, sides in kind.jit_props.items():
-        members[name] = property(*(sides[side].py_func if side in sides else None for side in ("get", "set")))
-    return members
+    return {name: one for name, one in members.items() if isinstance(one, FunctionType | staticmethod | property)}
 
 
 def _class_type(name: str, members: dict[str, Any], fields: dict[str, Any]) -> Any:
     class Base:
         """Has what only a class statement gives, and numba expects from Python 3.13 on, such as `__firstlineno__`."""
 
-    made = jitclass(type(name, (Base,), members), fields)
-    _classes[made.class_type] = made
-    return made.class_type
+    return jitclass(type(name, (Base,), members), fields).class_type
 
 
 def _class(kind: Any) -> Any:
-    return _classes[kind]
+    """The jitclass that has this type. Only numba's table of annotations leads back to it."""
+    return next(made for made, other in numba.extending.as_numba_type.lookup.items() if other == kind.instance_type)
 
 
 def _instance(kind: Any, fields: dict[str, Any]) -> Any:
@@ -175,7 +166,7 @@ def _instance(kind: Any, fields: dict[str, Any]) -> Any:
 @functools.cache
 def _blank_maker(kind: Any) -> Any:
     """A function that makes an instance with zeroed fields. It is compiled while `__init__` does nothing."""
-    made, initialise = _classes[kind], kind.jit_methods["__init__"]
+    made, initialise = _class(kind), kind.jit_methods["__init__"]
     kind.jit_methods["__init__"] = numba.njit(lambda self: None)
     try:
         return numba.njit(())(lambda: made())

@@ -10,7 +10,8 @@ import traceback
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from traceback import FrameSummary
+from typing import Any
 
 from puzzlekit._errors import InputError, RuleError, StrategyError
 from puzzlekit._io.names import shortened
@@ -35,12 +36,6 @@ _CAUSES = {  # what numba says, and what that means; the first that fits
 }
 
 
-class _Place(NamedTuple):
-    file: str
-    line: int
-    function: str
-
-
 def is_library(file: str) -> bool:
     """Whether `file` belongs to Python, to the kit or to an installed package, and not to the user."""
     return file.startswith(_LIBRARIES)
@@ -54,7 +49,7 @@ def is_numbas(value: object) -> bool:
 def describe(error: BaseException) -> str:
     """As in "ZeroDivisionError in shove, line 12, `share = 1 / count`: division by zero"."""
     frames = list(traceback.walk_tb(error.__traceback__))
-    places = [_Place(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in reversed(frames)]
+    places = [FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in reversed(frames)]
     owners = (frame.f_locals.get("self") for frame, _ in frames)
     compiling = [owner for owner in owners if is_numbas(owner) and hasattr(owner, "py_func")]
     text = _COLOUR.sub("", str(traceback.TracebackException.from_exception(error, limit=0)))  # even if str() fails
@@ -80,17 +75,17 @@ def with_users_line(error: Exception) -> Exception:
     return error
 
 
-def _is_own(place: _Place) -> bool:
-    made_by_numba = place.file == "<string>" and place.function in ("", "ctor", "method", "accessor", "mutator")
-    return not (is_library(place.file) or made_by_numba)
+def _is_own(place: FrameSummary) -> bool:
+    made_by_numba = place.filename == "<string>" and place.name in ("", "ctor", "method", "accessor", "mutator")
+    return not (is_library(place.filename) or made_by_numba)
 
 
-def _said(place: _Place) -> str:
-    text = linecache.getline(place.file, place.line).strip()
-    return f" in {place.function or Path(place.file).name}, line {place.line}" + (f", `{text}`" if text else "")
+def _said(place: FrameSummary) -> str:
+    text = f", `{place.line}`" if place.line else ""
+    return f" in {place.name or Path(place.filename).name}, line {place.lineno}{text}"
 
 
-def _places_in(message: str, jitted: Any) -> Iterator[_Place]:
+def _places_in(message: str, jitted: Any) -> Iterator[FrameSummary]:
     """Where numba failed to compile `jitted`, innermost first. It gives no line for a name that it does not know."""
     unknown, functions = set(chain(*_UNKNOWN.findall(message))), [jitted.py_func]
     for function in functions:
@@ -99,7 +94,7 @@ def _places_in(message: str, jitted: Any) -> Iterator[_Place]:
         callees = {getattr(function.__globals__.get(name), "py_func", function) for name in names}
         functions += callees.difference(functions)
         for step in map(names.__getitem__, unknown & names.keys()):
-            yield _Place(code.co_filename, (step.positions and step.positions.lineno) or 0, code.co_name)
+            yield FrameSummary(code.co_filename, (step.positions and step.positions.lineno) or 0, code.co_name)
     for file, line in _PLACE.findall(message):
         above = re.findall(r"def (\w+)", "".join(linecache.getlines(file)[: int(line)]))
-        yield _Place(file, int(line), "".join(above[-1:]))
+        yield FrameSummary(file, int(line), "".join(above[-1:]))

@@ -29,12 +29,6 @@ def order_of(side: int) -> int:
     return order
 
 
-def units(square: Values) -> dict[str, Values]:
-    """A square laid out three times: each row is in turn a row, a column and a box."""
-    boxes = square.reshape((math.isqrt(len(square)),) * 4).swapaxes(1, 2).reshape(square.shape)
-    return {"row": square, "column": square.T, "box": boxes}
-
-
 def needs_met(cells: Cells) -> NDArray[np.intp]:
     """At [unit, ...], a number for each cell's value in its row, column or box. `cells` may be a stack of boards."""
     return _first_needs(cells.shape) + cells

@@ -139,12 +139,7 @@ def _count(clues: Board, limit: int, seconds: float, *, listing: bool) -> tuple[
     limit = whole_number("limit", limit, 1, MAX_LIMIT)
     require_valid_clues(clues)
     budget, counter = Budget(seconds), Counter(clues.cells, listing=listing)
-    try:
-        count = within(counter.count(limit), budget)
-    except TimeoutError:
-        raise Undecided(
-            f"{clues.name}: undecided after {seconds:g} s, with {counter.found:,} completions so far"
-        ) from None
+    count = within(counter.count(limit), budget, clues.name, lambda: f"{counter.found:,} completions so far")
     if count is None:
         raise Undecided(f"{clues.name}: undecided, and more time would not help: {TOO_OPEN}")
     return count, counter.listed

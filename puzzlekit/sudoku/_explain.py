@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlekit._core.budget import DEFAULT_SECONDS, Budget, within
-from puzzlekit._errors import Undecided
 from puzzlekit._jit.compiler import kernel
 from puzzlekit.sudoku._board import Board, BoardLike, as_board
-from puzzlekit.sudoku._cells import Cells, units
+from puzzlekit.sudoku._cells import Cells, needs_met
 from puzzlekit.sudoku._count import more_steps, thin, try_counting
 from puzzlekit.sudoku._methods.packing import CELL, NONE, Need, Packing, is_met, new_packing, next_free
 from puzzlekit.sudoku._rules import clashes, is_valid
@@ -85,13 +84,10 @@ def explain(board: BoardLike, *, seconds: float = DEFAULT_SECONDS) -> Explanatio
     board, budget = as_board(board), Budget(seconds)
     plain = _plain_reason(board.cells)
     cells = board.cells * (np.isin(np.arange(board.cells.size), plain[2]).reshape(board.cells.shape) if plain else 1)
-    try:
-        if plain is None and within(_decide(cells), budget):
-            return None
-    except TimeoutError:
-        raise Undecided(
-            f"{board.name}: undecided after {seconds:g} s, with neither a completion nor a proof that there is none"
-        ) from None
+    if plain is None and within(
+        _decide(cells), budget, board.name, lambda: "neither a completion nor a proof that there is none"
+    ):
+        return None
     minimal = False
     with suppress(TimeoutError):
         if is_valid(cells):  # of two clues that clash, neither can be spared
@@ -112,15 +108,15 @@ def _plain_reason(cells: Cells) -> tuple[str, NDArray[np.intp], NDArray[np.intp]
     if (stuck := _first_stuck(new_packing(cells))) == NONE:
         return None
     kind, first, second = np.unravel_index(stuck, (4, side, side))
-    places = units(np.arange(cells.size).reshape(cells.shape))
+    units = needs_met(cells).reshape(3, -1) // (side + 1) % side  # each cell's row, column and box
     if kind == CELL:
         cell = first * side + second
-        seen = np.concatenate([lines[(lines == cell).any(axis=1)][0] for lines in places.values()])
+        seen = np.nonzero(units == units[:, [cell]])[1]
         one_of_each = seen[np.unique(cells.flat[seen], return_index=True)[1]]
         return f"no value fits row {first + 1}, column {second + 1}", np.array([cell]), one_of_each
-    unit, lines = list(places.items())[kind - 1]
-    clues = np.concatenate([lines[first], np.flatnonzero(cells == second + 1)])
-    return f"{second + 1} has no place in {unit} {first + 1}", lines[first], clues
+    unit, places = ("row", "column", "box")[kind - 1], np.flatnonzero(units[kind - 1] == first)
+    clues = np.concatenate([places, np.flatnonzero(cells == second + 1)])
+    return f"{second + 1} has no place in {unit} {first + 1}", places, clues
 
 
 @kernel

@@ -169,7 +169,7 @@ def random_fitting_value(packing: Packing, row: int, column: int, random: Random
     return 1 + _packing.nth_free(packing, cell, _random.below(random, _packing.count_free(packing, cell)))
 
 
-class _Listing(_compiler.Public):
+class _Listing(_compiler.Kernel):
     """Python can allocate, so there the array to write into may be left out."""
 
     def __call__(self, packing: Packing, row: int, column: int, into: NDArray[Any] | None = None) -> Any:

@@ -84,3 +84,16 @@ def test_the_hash_covers_what_a_kernel_imports_however_indirectly(tmp_path, monk
     before = compiler.source_hash(f"{kit}/sudoku/_methods/greedy.py")
     (kit / edited).write_text((kit / edited).read_text() + "# an edit\n")
     assert (compiler.source_hash(f"{kit}/sudoku/_methods/greedy.py") != before) == counts
+
+
+def test_code_that_was_loaded_before_an_edit_is_not_kept_for_the_edited_file(tmp_path, monkeypatch):
+    edited, fresh = (shutil.copytree(Path(puzzlekit.__file__).parent, tmp_path / name / "puzzlekit") for name in "ab")
+
+    def hash_in(kit, module):
+        monkeypatch.setattr(compiler, "_ROOT", kit.parent)
+        return compiler.source_hash(f"{kit}/sudoku/_methods/{module}.py")
+
+    assert hash_in(edited, "packing")
+    for file in (kit / "sudoku/_methods/packing.py" for kit in (edited, fresh)):
+        file.write_text(file.read_text() + "# an edit\n")
+    assert hash_in(edited, "greedy") != hash_in(fresh, "greedy")

@@ -25,9 +25,10 @@ IN_MODULES = [
     "numba.core.runtime:rtsys.initialize",
     "numba.core.serialize:dumps",
     "numba.experimental.jitclass.base:JitClassType",
+    "numba.extending:as_numba_type.lookup.items",
 ]
 OF_A_DISPATCHER = ["_cache", "_can_compile", "_make_finalizer", "_numba_type_", "_reset_overloads", "targetoptions"]
-OF_A_JITCLASS = ["class_name", "instance_type", "jit_methods", "jit_props", "jit_static_methods", "struct"]
+OF_A_JITCLASS = ["class_name", "instance_type", "jit_methods", "struct"]
 
 
 @jitclass([])
