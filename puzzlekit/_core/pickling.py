@@ -48,6 +48,11 @@ def is_users(module: object) -> bool:
     return isinstance(place, str) and not is_library(place)
 
 
+def is_plain_instance(value: object) -> bool:
+    """Whether `value` is a board or puzzle that its text says all about, unlike one of a user's subclass."""
+    return isinstance(value, Instance) and type(value).__module__.startswith("puzzlekit.")
+
+
 class _Recipe(dict[str, object]):
     """Is unpickled as whatever its recipe makes. It is a dict so that it can stand for a function's globals."""
 
@@ -123,7 +128,7 @@ class Survey(_Pickler):
             arguments = sys.argv[1:] if {"argv", "parse_args"}.intersection(value.co_names) else None
             shape = value.co_argcount, value.co_kwonlyargcount, value.co_flags, value.co_exceptiontable
             return tuple, ([value.co_code, value.co_consts, value.co_names, value.co_varnames, shape, arguments],)
-        if isinstance(value, Instance):  # whose cached properties come and go
+        if is_plain_instance(value):  # whose cached properties come and go
             return tuple, ([type(value), value.as_input(), value.name],)
         if isinstance(value, FunctionType) and _is_users_function(value):
             self.functions.append(value)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlekit._core.budget import Budget
+from puzzlekit._core.budget import ENDLESS, Budget
 from puzzlekit._core.problem import Reports
 from puzzlekit._cover import Cover, incidences, padded
 from puzzlekit._cover.analysis import CAUSES, CONFLICTS, Analysis, learn, new_analysis
@@ -59,7 +59,6 @@ _BAN_WEIGHT = 0.3  # the activity that a ban earns in a conflict, where a placem
 _SHORT = 5  # literals: clauses below about this size earn alike
 _RESCALE = 1e15
 _RESTART = 500  # conflicts
-_LONG_JUMP = 100  # levels. Instead of undoing so many, the search goes back by one (Nadel and Ryvchin, SAT 2018)
 _BLOCK, _UNSCANNED = 512, 2**63 - 1  # the options that are scanned together, and the bound on their best before that
 _FIRST_CLAUSES, _MORE_CLAUSES = 4000, 100  # how many are learned before half are forgotten, and how that grows
 _ROOM_PER_OPTION, _MOST_ROOM = 256, 2**22  # numbers for the learned clauses
@@ -91,10 +90,11 @@ def new_search(options: NDArray[np.integer], needs: int, room: int, rng: np.rand
 
 
 @kernel
-def advance(search: Search, steps: int, restart: int, covers: int) -> int:
+def advance(search: Search, steps: int, restart: int, covers: int, longest_jump: int) -> int:
     """Make up to `steps` decisions and conflicts, until there have been so many `covers` in all, or all there are.
 
-    It goes back to the floor and returns when the conflicts have reached `restart`, or the pool is crowded.
+    It goes back to the floor and returns when the conflicts have reached `restart`, or the pool is crowded. Where a
+    backjump would undo over `longest_jump` levels, it undoes one: chronological backtracking.
     """
     trail, clauses, analysis, counters = search.trail, search.clauses, search.analysis, search.counters
     for step in range(steps):
@@ -115,7 +115,7 @@ def advance(search: Search, steps: int, restart: int, covers: int) -> int:
         elif conflict != NO_CLAUSE:
             reason = next_clause(clauses)
             lowest = learn(analysis, trail, clauses, conflict)
-            level = max(level - 1 if 0 < lowest < level - _LONG_JUMP else lowest, counters[FLOOR])
+            level = max(level - 1 if 0 < lowest < level - longest_jump else lowest, counters[FLOOR])
             literal = signed(clauses.pool[reason])
             _reward_causes(search, clauses.pool[reason - SIZE])
             go_back(trail, level)
@@ -232,11 +232,11 @@ class Learner:
         """The options of the cover at which `search` has just stopped."""
         return np.flatnonzero(self.state.trail.holds[::2])
 
-    def search(self, budget: Budget, covers: int) -> Generator[None, None, bool]:
+    def search(self, budget: Budget, covers: int, longest_jump: int = ENDLESS) -> Generator[None, None, bool]:
         """Go on until so many `covers` have been met in all, and return whether they were. Yields after each slice."""
         for steps in budget.slices(self._slice):
             most = _FIRST_SLICE + (self.conflicts + self.covers) // 4
-            outcome = advance(self.state, min(steps, most), self._restart, covers)
+            outcome = advance(self.state, min(steps, most), self._restart, covers, longest_jump)
             budget.refund(steps - self.state.counters[STEPS])
             budget.record(conflicts=self.conflicts, clauses=self.state.clauses.sizes[COUNT])
             if outcome in (COVERED, EXHAUSTED):
@@ -252,10 +252,10 @@ class Learner:
         """If the clauses are many, keep the given ones, and the half that has the least glue and was used last."""
         trail, clauses = self.state.trail, self.state.clauses
         count, free = clauses.sizes[COUNT], len(clauses.pool) - clauses.sizes[POOL_END]
-        given = count - np.count_nonzero(clauses.glue[:count])
+        learned = clauses.learned[:count]
+        given = np.count_nonzero((clauses.glue[:count] == 0) & (clauses.pool[learned - SIZE] > 1))  # units have 0 too
         if count - given < self._most_clauses and free > self._room // 4:
             return
-        learned = clauses.learned[:count]
         idle = np.uint32(self.conflicts % 2**32) - clauses.pool[learned - USED]
         best = np.argsort(clauses.glue[:count] * np.sqrt(idle + 100.0), kind="stable")[: (count + given) // 2]
         best = best[clauses.pool[learned[best] - SIZE].cumsum() < self._room // 2]

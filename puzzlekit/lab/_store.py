@@ -60,7 +60,7 @@ class Store:
         It also counts for its strategy's own best, unless the run was given a board to start from.
         """
         if not isinstance(result, Run):
-            raise InputError("Store.add takes what pk.sudoku.solve returns; for any other answer there is pk.lab.add")
+            raise InputError("Store.add takes the result of a run; for any other answer there is pk.lab.add")
         is_own = result.points[0].gap == problem_of(result.instance).gap(result.instance)
         return self._add_run(result, result.strategy if is_own else None)
 

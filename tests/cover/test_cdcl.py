@@ -55,9 +55,9 @@ def solve(options, needs, budget=None, seed=0):
     return learner.chosen() if found else None, learner.exhausted
 
 
-def all_covers(options, needs):
+def all_covers(options, needs, longest_jump=STEPS):
     solver, budget, covers = cdcl.Learner(options, needs, np.random.default_rng(0)), Budget(steps=STEPS), []
-    while within(solver.search(budget, len(covers) + 1), Budget(600)):
+    while within(solver.search(budget, len(covers) + 1, longest_jump), Budget(600)):
         covers.append(tuple(solver.chosen().tolist()))
     assert solver.exhausted
     return sorted(covers)
@@ -87,7 +87,14 @@ def test_tiny_problems_match_brute_force(width, size, options, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_each_cover_is_met_once_through_many_conflicts(memory, seed):
     problem = random_problem(24, 110, 4, seed) if seed % 2 else random_problem(24, 60, 3, seed)
-    assert all_covers(*problem) == brute_force(*problem) != []
+    assert all_covers(*problem) == all_covers(*problem, longest_jump=0) == brute_force(*problem) != []
+
+
+def test_covers_are_met_once_where_the_options_are_scanned_in_several_blocks():
+    options, needs = random_problem(12, 40, 3, 1)
+    forced = np.arange(needs, needs + 490)[:, None].repeat(3, axis=1)  # each alone meets a need of its own
+    found = all_covers(np.vstack([forced, options]), needs + 490)
+    assert [tuple(option - 490 for option in cover[490:]) for cover in found] == brute_force(options, needs) != []
 
 
 def test_verdicts_match_cadical_where_half_have_a_cover(memory):

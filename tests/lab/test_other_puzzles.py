@@ -123,3 +123,15 @@ def test_the_suite_is_the_same_everywhere_and_has_both_answers():
     puzzles = pk.lab.testcases("trapezi")
     assert len({puzzle.name for puzzle in puzzles}) == 24 and puzzles[-1].digest[:8] == "e1b273a6"
     assert 4 <= sum(pk.trapezi.solve(puzzle) is None for puzzle in puzzles) <= 12
+
+
+def test_a_puzzle_of_a_notebooks_own_class_reaches_its_worker_and_counts_as_it_is_now():
+    def outcome(pick, label):
+        cell = {"pk": pk, "__name__": "__main__"}
+        exec(f"class Mine(pk.cover.Puzzle):\n def pick(self): return {pick}", cell)
+        puzzle = cell["Mine"]([1], {"a": [1]})
+        puzzle.label = label
+        return pk.compare(puzzle, lambda puzzle, *_: puzzle.pick(), steps=1, seeds=1).runs["outcome"].item()
+
+    assert outcome("self.label", ["a"]) == "solved"
+    assert outcome("self.label", None) == outcome("None", ["a"]) == "undecided"

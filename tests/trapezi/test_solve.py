@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import puzzlekit as pk
 from puzzlekit._cover import cdcl
 from puzzlekit.trapezi import Puzzle, explain, generate, parse, run, solve
-from puzzlekit.trapezi._methods import auto
+from puzzlekit.trapezi._methods import auto, depth_first
 from tests.cover.classics import CRAMPED
 from tests.judges.trapezi_judge import judge, marks, neighbours
 from tests.trapezi import families
@@ -40,9 +40,10 @@ def assert_right(puzzle, solvable, **options):
 
 
 def depth_first_alone(puzzle, is_cramped):
-    """The answer without the local search, which leaves little to decide. A cramped search must often forget."""
+    """The answer without the local search, which leaves little to decide. Cramped, it forgets and hardly jumps."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(auto, "repair", lambda *_: ())
+        patch.setattr(depth_first, "_LONGEST_JUMP", 1 if is_cramped else depth_first._LONGEST_JUMP)
         for name, value in CRAMPED.items() if is_cramped else ():
             patch.setattr(cdcl, name, value)
         return str(solve(puzzle, 60) or "nemoguce")

@@ -128,6 +128,8 @@ class _Runs:
 
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan, self.folder, self.store = plan, folder, Store(folder.parents[1])
+        instances = {job.instance.digest: job.instance for job in plan.jobs}
+        self._inputs = {digest: instance.as_input() for digest, instance in instances.items()}
         self._results: dict[str, JobResult] = {}  # one that still has its run is not yet in the store and the cache
         self._cut_short: dict[str, Run | None] = {}
         self._hints: dict[str, tuple[str, ...]] = {}  # at most one for each strategy
@@ -201,6 +203,6 @@ class _Runs:
             table_of([(run.facts["run"], *point) for _, run in ended for point in run.trace], POINT_COLUMNS),
             record_table([{"run": run.facts["run"], **row} for _, run in ended for row in run.records]),
             table_of([*unfinished, *self.plan.skipped], MISSING_COLUMNS),
-            self.plan.inputs,
+            self._inputs,
             strategies,
         )

@@ -13,6 +13,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, cast
 
+import cloudpickle
 import loky.backend
 
 from puzzlekit._core.checks import require_extra
@@ -138,7 +139,7 @@ class _Process:
 
     def call(self, pipe: Connection, function: Callable[..., Any], *arguments: object) -> Any:
         with suppress(EOFError, OSError):
-            pipe.send(partial(function, *arguments))
+            pipe.send_bytes(cloudpickle.dumps(partial(function, *arguments)))  # a puzzle may be of a notebook's class
             while self._process.is_alive():  # a child that it has forked may keep the pipe open
                 if pipe.poll(_POLL):
                     if (answer := pipe.recv()) != "compiling":
@@ -171,7 +172,7 @@ def _serve(work: Connection, questions: Connection) -> None:
     def answer(pipe: Connection) -> None:
         with suppress(EOFError, OSError):
             while True:
-                pipe.send(pipe.recv()())
+                pipe.send_bytes(cloudpickle.dumps(pipe.recv()()))
 
     threading.Thread(target=answer, args=[questions], daemon=True).start()
     answer(work)

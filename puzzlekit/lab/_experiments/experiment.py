@@ -72,7 +72,14 @@ class Experiment:
 
     def filter(self, **wanted: Any) -> Experiment:
         """The part whose runs have these values, each one or a list: `filter(strategy=["anneal", mine], order=9)`."""
-        return Experiment(self.name, *_filtered(self._tables, wanted))
+        runs, missing = self.runs, self.missing
+        for column, values in wanted.items():
+            labels = labels_in(self.runs, column, values)
+            runs = runs[runs[column].isin(labels)]
+            missing = missing[missing[column].isin(labels)] if column in missing else missing
+        if wanted.keys() - set(missing):  # a missing run has no such column, so go by the runs that are left
+            missing = missing[missing["board"].isin(runs["board"]) & missing["strategy"].isin(runs["strategy"])]
+        return Experiment(self.name, *_part(self._tables, runs, missing))
 
     def join(self, *others: Experiment) -> Experiment:
         """One experiment with the runs of all. A strategy that differs between them is labelled with their names."""
@@ -175,15 +182,11 @@ def labels_in(runs: pd.DataFrame, column: str, wanted: Any) -> list[Any]:
     return labels
 
 
-def _filtered(tables: Tables, wanted: dict[str, Any]) -> Tables:
-    runs, missing = tables.runs, tables.missing
-    for column, values in wanted.items():
-        labels = labels_in(tables.runs, column, values)
-        runs = runs[runs[column].isin(labels)]
-        missing = missing[missing[column].isin(labels)] if column in missing else missing
-    if wanted.keys() - set(missing):  # a missing run has no such column, so go by the runs that are left
-        missing = missing[missing["board"].isin(runs["board"]) & missing["strategy"].isin(runs["strategy"])]
-    return _of_runs(runs, [tables], missing, tables.inputs, tables.strategies)
+def _part(tables: Tables, runs: pd.DataFrame, missing: pd.DataFrame) -> Tables:
+    """The tables that go with these of their `runs`."""
+    traces, records = (rows[rows["run"].isin(runs["run"])] for rows in (tables.points, tables.records))
+    runs, traces, records, missing = (frame.reset_index(drop=True) for frame in (runs, traces, records, missing))
+    return Tables(runs, traces, records, missing, tables.inputs, tables.strategies)
 
 
 def _joined(names: list[str], each: list[Tables]) -> Tables:
@@ -192,7 +195,7 @@ def _joined(names: list[str], each: list[Tables]) -> Tables:
         raise InputError(f"an experiment cannot mix puzzles, but these are of {' and '.join(sorted(puzzles))}")
     meanings = Counter(label for label, _ in {pair for tables in each for pair in _meanings(tables).items()})
     boards: dict[tuple[str, str], str] = {}  # the label for each suite and hash
-    each_runs, missing, inputs, described = [], [], dict[str, str](), dict[str, Description]()
+    parts, seen, inputs, described = [], set[str](), dict[str, str](), dict[str, Description]()
     for number, (name, tables) in enumerate(zip(names, each, strict=True), 1):
         mark = name if names.count(name) == 1 else f"{name}, {number}"
         strategies = {label: f"{label} [{mark}]" for label in tables.runs["strategy"] if meanings[label] > 1}
@@ -200,15 +203,17 @@ def _joined(names: list[str], each: list[Tables]) -> Tables:
         for label, suite, digest in tables.runs[["board", "suite", "board_hash"]].drop_duplicates().to_numpy():
             free = label if label not in boards.values() else f"{suite}/{label}" if suite else f"{label}#{digest[:4]}"
             renamed[label] = boards.setdefault((suite, digest), free)
-        each_runs.append(tables.runs.replace({"strategy": strategies, "board": renamed}))
-        missing.append(tables.missing.replace({"strategy": strategies, "board": renamed}))
+        new = tables.runs[~tables.runs["run"].isin(seen)]  # a run that several have is taken from the first
+        seen.update(new["run"])
+        frames = (rows.replace({"strategy": strategies, "board": renamed}) for rows in (new, tables.missing))
+        parts.append(_part(tables, *frames)[:4])
         inputs |= tables.inputs
         described |= {strategies.get(label, label): one for label, one in tables.strategies.items()}
-    runs = pd.concat(each_runs).drop_duplicates("run")
+    runs, traces, records, missing = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
     # A strategy that has not run on some board at all lacks those runs too, or a table would compare unlike things.
     every = runs[["board", "seed"]].drop_duplicates().merge(runs[["strategy"]].drop_duplicates(), how="cross")
-    lacking = pd.concat([*missing, columns.not_among(every, runs, "board", "strategy")]).drop_duplicates()
-    return _of_runs(runs, each, columns.not_among(lacking, runs), inputs, described)
+    lacking = pd.concat([missing, columns.not_among(every, runs, "board", "strategy")]).drop_duplicates()
+    return Tables(runs, traces, records, columns.not_among(lacking, runs), inputs, described)
 
 
 def _label(runs: pd.DataFrame, column: str, value: Any) -> Any:
@@ -243,15 +248,3 @@ def _meanings(tables: Tables) -> dict[str, str]:
         label: repr((kept.get(label), sources, runs[_TERMS].iloc[0].tolist()))
         for label, runs in tables.runs.groupby("strategy", sort=False)
     }
-
-
-def _of_runs(runs: pd.DataFrame, each: list[Tables], missing: pd.DataFrame, *setup: Any) -> Tables:
-    """The tables that go with `runs`. A run that several experiments have is taken from the first."""
-    traces, records, left = [], [], set(runs["run"])
-    for tables in each:
-        keys = left.intersection(tables.runs["run"])
-        traces.append(tables.points[tables.points["run"].isin(keys)])
-        records.append(tables.records[tables.records["run"].isin(keys)])
-        left -= keys
-    frames = runs, pd.concat(traces), pd.concat(records), missing
-    return Tables(*(frame.reset_index(drop=True) for frame in frames), *setup)

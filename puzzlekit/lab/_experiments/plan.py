@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import whole_number
-from puzzlekit._core.pickling import pack
+from puzzlekit._core.pickling import Survey, is_plain_instance, pack
 from puzzlekit._core.problem import PROBLEMS, Instance, Problem, problem_of
 from puzzlekit._core.strategy import Strategy, StrategyLike, literal, solver_for, syntax_tree
 from puzzlekit._errors import InputError
@@ -36,7 +36,6 @@ class Plan(NamedTuple):
     """The jobs of an experiment, seed by seed, so that one cut short has its first seeds whole."""
 
     jobs: list[Job]
-    inputs: dict[str, str]
     strategies: dict[str, Description]
     skipped: Sequence[dict[str, Any]] = ()  # the board, strategy and seed of runs that cannot be done
 
@@ -72,31 +71,36 @@ def make_plan(boards: Sources | None, strategies: Strategies | None, seeds: int 
     if len(numbers) * len(packed) * len(instances) > _MAX_RUNS:
         raise InputError(f"an experiment may have at most {_MAX_RUNS:,} runs: give fewer boards, strategies or seeds")
     runs, terms = itertools.product(numbers, instances.items(), packed), (budget.seconds, budget.steps, int(terms[2]))
-    return plan_of(problem, [(name, instance, strategy, seed, terms) for seed, (name, instance), strategy in runs])
+    jobs = [job_for(problem, name, instance, strategy, seed, terms) for seed, (name, instance), strategy in runs]
+    return Plan(jobs, {one.label: one.description for one in packed})
 
 
-def plan_of(problem: Problem, runs: list[tuple[str, Instance, Packed, int, Terms]]) -> Plan:
-    """The plan for these runs: each a board's label, the instance, a strategy, a seed and a budget."""
-    plan, where = Plan([], {}, {}), (problem.name, PROBLEMS[problem.name])
-    for name, instance, (label, pickled, is_kits_own, description), seed, terms in runs:
-        key = short_hash(problem.name, instance.suite, instance.digest, description.digest, seed, terms)
-        labels = {
-            "puzzle": problem.name,
-            "board": name,
-            "family": one_line(instance.family or problem.family(instance)),
-            "suite": instance.suite,
-            "order": problem.size(instance),
-            "empty_before": problem.gap(instance),
-            "board_hash": instance.digest,
-            "strategy": label,
-            "options": description.options,
-            **dict(zip(("seed", "budget_seconds", "budget_steps", "threads"), (seed, *terms), strict=True)),
-        }
-        plan.jobs.append(Job(key, labels, where, instance, pickled, is_kits_own, seed, terms))
-        plan.strategies[label] = description
-        if instance.digest not in plan.inputs:
-            plan.inputs[instance.digest] = instance.as_input()
-    return plan
+def job_for(problem: Problem, name: str, instance: Instance, strategy: Packed, seed: int, terms: Terms) -> Job:
+    """`name` is the board's label."""
+    content = instance.digest if is_plain_instance(instance) else (instance.digest, Survey(instance).digest)
+    key = short_hash(problem.name, instance.suite, content, strategy.description.digest, seed, terms)
+    labels = {
+        "puzzle": problem.name,
+        "board": name,
+        "family": one_line(instance.family or problem.family(instance)),
+        "suite": instance.suite,
+        "order": problem.size(instance),
+        "empty_before": problem.gap(instance),
+        "board_hash": instance.digest,
+        "strategy": strategy.label,
+        "options": strategy.description.options,
+        **dict(zip(("seed", "budget_seconds", "budget_steps", "threads"), (seed, *terms), strict=True)),
+    }
+    return Job(
+        key,
+        labels,
+        (problem.name, PROBLEMS[problem.name]),
+        instance,
+        strategy.pickled,
+        strategy.is_kits_own,
+        seed,
+        terms,
+    )
 
 
 def packed_for(problem: Problem, given: StrategyLike, budget: Budget) -> Packed:

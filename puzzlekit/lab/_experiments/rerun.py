@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from puzzlekit._core.budget import Budget
-from puzzlekit._core.problem import Instance, Problem, problem_named
+from puzzlekit._core.problem import Problem, problem_named
 from puzzlekit._core.strategy import Strategy, literal
 from puzzlekit._errors import InputError
 from puzzlekit._io.names import count, printable
@@ -17,7 +17,7 @@ from puzzlekit.lab._experiments.columns import MISSING_COLUMNS, Description, Tab
 from puzzlekit.lab._experiments.compare import run_plan
 from puzzlekit.lab._experiments.experiment import Experiment, flattened
 from puzzlekit.lab._experiments.files import read_zip
-from puzzlekit.lab._experiments.plan import Packed, Strategies, kind_of, packed_for, plan_of
+from puzzlekit.lab._experiments.plan import Packed, Plan, Strategies, job_for, kind_of, packed_for
 from puzzlekit.lab._experiments.worker import Terms
 
 _SHOWN = 5
@@ -59,10 +59,8 @@ def rerun(
     title, tables = read_zip(path)
     problem = problem_named(tables.runs["puzzle"][0])
     given = [Strategy(one) for one in flattened(strategies)]
-    if not (runs := _runs(problem, tables, given)):
+    if not (plan := _plan(problem, tables, given)).jobs:
         raise InputError(f"{path} has no strategy that can run here: pass its functions or programs as `strategies`")
-    skipped = tables.runs.loc[~tables.runs["strategy"].isin({run[2].label for run in runs}), list(MISSING_COLUMNS)]
-    plan = plan_of(problem, runs)._replace(skipped=skipped.to_dict("records"))
     again = run_plan(
         plan, name or f"{title}-rerun", jobs=jobs, force=True, scheduler=scheduler, results=results, progress=progress
     )
@@ -71,7 +69,7 @@ def rerun(
     return again
 
 
-def _runs(problem: Problem, tables: Tables, given: list[Strategy]) -> list[tuple[str, Instance, Packed, int, Terms]]:
+def _plan(problem: Problem, tables: Tables, given: list[Strategy]) -> Plan:
     def terms(run: Any) -> Terms:
         budget = Budget(run.budget_seconds) if pd.isna(run.budget_steps) else Budget(steps=run.budget_steps)
         return budget.seconds, budget.steps, int(run.threads)
@@ -86,8 +84,13 @@ def _runs(problem: Problem, tables: Tables, given: list[Strategy]) -> list[tuple
         except InputError as error:
             notify(printable(f"{run.strategy} is left out: {error}."))
     packed = {one.label: one for one in unique.values()}
-    runs = (run for run in tables.runs.itertuples() if run.strategy in packed)
-    return [(run.board, instances[run.board], packed[run.strategy], run.seed, terms(run)) for run in runs]
+    jobs = [
+        job_for(problem, run.board, instances[run.board], packed[run.strategy], run.seed, terms(run))
+        for run in tables.runs.itertuples()
+        if run.strategy in packed
+    ]
+    skipped = tables.runs.loc[~tables.runs["strategy"].isin(packed), list(MISSING_COLUMNS)]
+    return Plan(jobs, {label: one.description for label, one in packed.items()}, skipped.to_dict("records"))
 
 
 def _instance(problem: Problem, run: Any, text: str) -> Any:

@@ -19,6 +19,7 @@ from puzzlekit.trapezi._methods.local_search import LocalSearch
 
 _CONFLICTS = 9  # of the 27 ways to give heights to the corners of a junction
 _FAINT = 1e-6  # activity, which any part in a failure outweighs
+_LONGEST_JUMP = 100  # levels. A longer one would mostly undo choices in far parts of the hexagon
 _MARKED_POINTS = 6  # by a refutation
 
 
@@ -46,7 +47,7 @@ def _forbid_conflicts(clauses: Clauses, junctions: Junctions) -> None:
 
 def decide(learner: Learner, heights: Table, budget: Budget) -> Iterator[None]:
     """Search, and after each slice copy the `heights` that are chosen so far."""
-    for _ in chain(learner.search(budget, 1), [None]):
+    for _ in chain(learner.search(budget, 1, _LONGEST_JUMP), [None]):
         points, chosen = np.divmod(learner.chosen(), 3)
         heights[points] = chosen
         yield
@@ -54,5 +55,6 @@ def decide(learner: Learner, heights: Table, budget: Budget) -> Iterator[None]:
 
 def last_failures(learner: Learner, links: Table, corners: Table) -> tuple[int, ...]:
     """The triangles between the points that had the greatest part in the last failures of a search."""
-    points = np.argsort(learner.state.activity.reshape(-1, 3).sum(axis=1))[-_MARKED_POINTS:]
-    return tuple(np.flatnonzero((np.isin(corners, points) & (links >= 0)).all(axis=1)).tolist())
+    parts = learner.state.activity.reshape(-1, 3) @ np.ones(3, np.float32)
+    took_part = parts > np.sort(np.append(parts, 0))[-_MARKED_POINTS - 1 :][0]
+    return tuple(np.flatnonzero((took_part[corners] & (links >= 0)).all(axis=1)).tolist())
