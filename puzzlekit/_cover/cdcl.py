@@ -59,6 +59,7 @@ _BAN_WEIGHT = 0.3  # the activity that a ban earns in a conflict, where a placem
 _SHORT = 5  # literals: clauses below about this size earn alike
 _RESCALE = 1e15
 _RESTART = 500  # conflicts
+_GIVEN_PER_CONFLICT = 100  # numbers. With many given clauses a descent is long, so restarts are rarer
 _BLOCK, _UNSCANNED = 512, 2**63 - 1  # the options that are scanned together, and the bound on their best before that
 _FIRST_CLAUSES, _MORE_CLAUSES = 4000, 100  # how many are learned before half are forgotten, and how that grows
 _ROOM_PER_OPTION, _MOST_ROOM = 256, 2**22  # numbers for the learned clauses
@@ -216,7 +217,8 @@ class Learner:
         self._room = min(_ROOM_PER_OPTION * (len(options) + 1), _MOST_ROOM) + 2 * given
         self.state = new_search(options, needs, self._room, rng)
         self._slice = _SLICE // (len(options) + _STEP)
-        self._restart, self._most_clauses = _RESTART, _FIRST_CLAUSES
+        self._interval = max(_RESTART, given // _GIVEN_PER_CONFLICT)
+        self._restart, self._most_clauses = self._interval, _FIRST_CLAUSES
         self.exhausted = False  # whether there is no cover but those met
 
     @property
@@ -243,7 +245,7 @@ class Learner:
                 self.exhausted = outcome == EXHAUSTED
                 return not self.exhausted
             if outcome == RESTARTED:
-                self._restart = self.conflicts + _RESTART
+                self._restart = self.conflicts + self._interval
                 self._forget()
             yield
         return False

@@ -7,14 +7,17 @@ import sys
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlekit as pk
 from puzzlekit._cover import cdcl
+from puzzlekit._jit.random import new_random
 from puzzlekit.trapezi import Puzzle, explain, generate, parse, run, solve
-from puzzlekit.trapezi._methods import auto, depth_first
+from puzzlekit.trapezi._geometry import hexagon
+from puzzlekit.trapezi._methods import auto, counting, depth_first, local_search
 from tests.cover.classics import CRAMPED
 from tests.judges.trapezi_judge import judge, marks, neighbours
 from tests.trapezi import families
@@ -100,6 +103,22 @@ def test_the_largest_size():
 @pytest.mark.parametrize("seed", range(3))
 def test_puzzles_so_large_that_the_search_would_jump_back_far(seed):
     assert_right_in_every_mix(generate(40, holes=0.3, seed=seed), solvable=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_local_search_keeps_its_costs_true_where_corners_are_one_point(seed):
+    puzzle = generate(12, holes=0.3, seed=seed)
+    links = hexagon(12).links(puzzle.shaded)
+    corners, points = counting.merge_points(hexagon(12), links)
+    junctions = counting.junctions_of(links, corners, counting.span(links, puzzle.shaded).flow)
+    local = local_search.new_local_search(junctions, points, new_random(np.random.default_rng(0)))
+    list(local_search.repair(local, pk.sudoku.Budget(steps=10_000)))
+    assert local.heights.any() and any(len(set(row)) == 2 for row in junctions.corners.tolist())
+    for point, height in np.ndindex(points, 3):
+        at = np.where(junctions.corners == point, height, local.heights[junctions.corners])
+        is_crossed = (junctions.flow + at - np.roll(at, -1, axis=1)) % 3 != 0
+        is_near = (junctions.corners == point).any(axis=1)
+        assert local.cost[point, height] == local.weight[is_near & is_crossed.all(axis=1)].sum()
 
 
 def test_a_small_obstacle_in_the_largest_hexagon_is_refuted_by_search():

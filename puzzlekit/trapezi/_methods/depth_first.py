@@ -18,18 +18,19 @@ from puzzlekit.trapezi._methods.counting import Junctions, in_conflict, row_of
 from puzzlekit.trapezi._methods.local_search import LocalSearch
 
 _CONFLICTS = 9  # of the 27 ways to give heights to the corners of a junction
-_FAINT = 1e-6  # activity, which any part in a failure outweighs
+_FAINT = 1e-5  # activity, which any part in a failure outweighs
 _LONGEST_JUMP = 100  # levels. A longer one would mostly undo choices in far parts of the hexagon
 _MARKED_POINTS = 6  # by a refutation
 
 
 def new_learner(local: LocalSearch, rng: np.random.Generator) -> Learner:
-    """A search that starts at the conflicts that the `local` one has left, and tries its heights first."""
+    """A search that starts where the `local` one was stuck most often, and tries its heights first."""
     points, junctions = np.arange(len(local.heights)), local.junctions
     learner = Learner(points.repeat(3)[:, None], len(points), rng, _CONFLICTS * (HEADER + 3) * len(junctions.corners))
     _forbid_conflicts(learner.state.clauses, junctions)
+    trouble = np.bincount(junctions.corners.ravel(), (local.weight - 1).repeat(3), len(points))
     learner.state.activity[:] = _FAINT / 2
-    learner.state.activity[3 * points + local.heights] = _FAINT * (1 + local.cost[points, local.heights])
+    learner.state.activity[3 * points + local.heights] = _FAINT * (1 + trouble)
     return learner
 
 

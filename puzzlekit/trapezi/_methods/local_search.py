@@ -38,11 +38,12 @@ class LocalSearch(NamedTuple):
 def new_local_search(junctions: Junctions, points: int, random: Random) -> LocalSearch:
     """A search that starts with all heights 0."""
     conflicts, position = np.full((2, len(junctions.corners)), -1, np.int64)
+    distinct = junctions.corners[junctions.corners != junctions.corners.take([2, 0, 1], axis=1)]
     local = LocalSearch(
         junctions=junctions,
         heights=np.zeros(points, np.int32),
-        starts=np.bincount(junctions.corners.ravel(), minlength=points + 1).cumsum(dtype=np.int32),
-        around=np.empty(junctions.corners.size, np.int64),
+        starts=np.bincount(distinct, minlength=points + 1).cumsum(dtype=np.int32),
+        around=np.empty(len(distinct), np.int64),
         weight=np.ones(len(conflicts), np.int64),
         cost=np.zeros((points, 3), np.int64),
         conflicts=conflicts,
@@ -72,9 +73,11 @@ def repair(local: LocalSearch, budget: Budget) -> Iterator[None]:
 @kernel
 def _start(local: LocalSearch) -> None:
     for junction in range(len(local.weight)):
-        for point in row_of(local.junctions.corners, junction):
-            local.starts[point] -= 1  # from the end of the point's list down to its start
-            local.around[local.starts[point]] = junction
+        a, b, c = row_of(local.junctions.corners, junction)
+        for point, before in (a, c), (b, a), (c, b):
+            if point != before:  # corners that are one point count once
+                local.starts[point] -= 1  # from the end of the point's list down to its start
+                local.around[local.starts[point]] = junction
         _charge(local, junction, local.weight[junction])
         _update_conflicts(local, junction)
 
@@ -126,10 +129,14 @@ def _charge(local: LocalSearch, junction: int, weight: int) -> None:
     """Add `weight` to the cost of each height of each corner that would put this junction in conflict."""
     (a, b, c), flow = row_of(local.junctions.corners, junction), row_of(local.junctions.flow, junction)
     x, y, z = widen(local.heights[a]), widen(local.heights[b]), widen(local.heights[c])
-    for point in (a, b, c):
+    for point, before in (a, c), (b, a), (c, b):
         for height in range(3):
-            local.cost[point, height] += weight * in_conflict(
-                flow, height if a == point else x, height if b == point else y, height if c == point else z
+            local.cost[point, height] += (
+                weight
+                * (point != before)
+                * in_conflict(
+                    flow, height if a == point else x, height if b == point else y, height if c == point else z
+                )
             )
 
 
