@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import inspect
 import os
 import pkgutil
 import re
@@ -15,8 +16,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
+from puzzlekit._errors import InputError
 from puzzlekit._io.progress import notify
 from puzzlekit._jit import clock, plain
+from puzzlekit._jit.mistakes import is_numbas
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -63,7 +66,7 @@ def raiser(function: Function) -> Function:
 
 def public(function: Function) -> Function:
     """Compile a helper that a user calls, from Python or from compiled code."""
-    return cast(Function, Kernel(function, forceinline=True))
+    return cast(Function, Public(function, forceinline=True))
 
 
 @overload
@@ -176,6 +179,20 @@ class Kernel(_Lazy):
             if own := next((one for one in (self, *arguments) if isinstance(one, UserKernel)), None):
                 error.args = (f"{error}, in the kernel {own.py_func.__name__} or in one that it calls",)
             raise
+
+
+class Public(Kernel):
+    """A helper that users call. It compiles for all that it is meant for, so if it does not, the call is wrong."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **named)
+        except Exception as error:
+            if not is_numbas(error):
+                raise
+        wanted = ", ".join(inspect.signature(self.py_func).parameters)
+        given = ", ".join(type(one).__name__ for one in (*arguments, *named.values()))
+        raise InputError(f"kernels.{self.__qualname__} takes ({wanted}), but got ({given})")
 
 
 class UserKernel(Kernel):

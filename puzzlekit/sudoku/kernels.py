@@ -18,7 +18,7 @@ from puzzlekit._jit import random as _random
 from puzzlekit._jit.compiler import open_kernel as kernel
 from puzzlekit._jit.random import Random, new_random
 from puzzlekit.sudoku._board import BoardLike, as_board
-from puzzlekit.sudoku._cells import Cells
+from puzzlekit.sudoku._cells import MAX_ORDER, Cells
 from puzzlekit.sudoku._methods import min_conflicts as _min_conflicts
 from puzzlekit.sudoku._methods import packing as _packing
 from puzzlekit.sudoku._methods import restarts as _search
@@ -169,11 +169,11 @@ def random_fitting_value(packing: Packing, row: int, column: int, random: Random
     return 1 + _packing.nth_free(packing, cell, _random.below(random, _packing.count_free(packing, cell)))
 
 
-class _Listing(_compiler.Kernel):
+class _Listing(_compiler.Public):
     """Python can allocate, so there the array to write into may be left out."""
 
     def __call__(self, packing: Packing, row: int, column: int, into: NDArray[Any] | None = None) -> Any:
-        values = np.empty(len(packing.cells), np.int64) if into is None else into
+        values = np.empty(MAX_ORDER**2, np.int64) if into is None else into
         count = super().__call__(packing, row, column, values)
         return values[:count].tolist() if into is None else count
 

@@ -67,3 +67,11 @@ def test_lewis_completes_a_board_unless_it_is_too_hot():
     board = naive.cut(4, 0.5)
     assert pk.sudoku.solve(board, lewis, steps=3 * 10**6).empty == 0
     assert pk.sudoku.solve(board, pk.sudoku.Strategy(lewis, temperature=5.0), steps=10**5).empty > 0
+
+
+def test_an_argument_of_the_wrong_kind_is_named():
+    search = kernels.new_search(np.zeros((4, 4)))
+    with pytest.raises(pk.InputError, match=r"place takes \(search, row, column, value\), but got \(Packing, int,"):
+        kernels.place(search.packing, 0, 0, 1)
+    with pytest.raises(pk.InputError, match=r"candidates takes \(packing, .* but got \(Search,"):
+        kernels.candidates(search, 0, 0)
