@@ -36,14 +36,15 @@ def new_learner(local: LocalSearch, rng: np.random.Generator) -> Learner:
 
 @kernel
 def _forbid_conflicts(clauses: Clauses, junctions: Junctions) -> None:
-    for junction, x, y, z in np.ndindex(len(junctions.corners), 3, 3, 3):
-        a, b, c = row_of(junctions.corners, junction)
-        is_possible = (a != b or x == y) and (b != c or y == z) and (c != a or z == x)  # two corners may be one point
-        if is_possible and in_conflict(row_of(junctions.flow, junction), x, y, z):
-            pool, start = clauses.pool, next_clause(clauses)
-            pool[start], pool[start + 1], pool[start + 2] = banned(3 * a + x), banned(3 * b + y), banned(3 * c + z)
-            pool[start + 1] = pool[start + 2 if a == b else start + 1]
-            add_clause(clauses, 2 if a == b or b == c or c == a else 3, 0, 0)
+    for junction in range(len(junctions.corners)):
+        (a, b, c), flow = row_of(junctions.corners, junction), row_of(junctions.flow, junction)
+        for x, y, z in np.ndindex(3, 3, 3):
+            is_possible = (a != b or x == y) and (b != c or y == z) and (c != a or z == x)  # corners may be one point
+            if is_possible and in_conflict(flow, x, y, z):
+                pool, start = clauses.pool, next_clause(clauses)
+                pool[start], pool[start + 1], pool[start + 2] = banned(3 * a + x), banned(3 * b + y), banned(3 * c + z)
+                pool[start + 1] = pool[start + 2 if a == b else start + 1]
+                add_clause(clauses, 2 if a == b or b == c or c == a else 3, 0, 0)
 
 
 def decide(learner: Learner, heights: Table, budget: Budget) -> Iterator[None]:
