@@ -231,7 +231,7 @@ class Learner:
         return int(self.state.analysis.counts[CONFLICTS])
 
     def chosen(self) -> NDArray[np.intp]:
-        """The options of the cover at which `search` has just stopped."""
+        """The options that are placed: a cover, if `search` has just stopped at one."""
         return np.flatnonzero(self.state.trail.holds[::2])
 
     def search(self, budget: Budget, covers: int, longest_jump: int = ENDLESS) -> Generator[None, None, bool]:

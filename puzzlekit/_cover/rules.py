@@ -46,7 +46,6 @@ def cutoffs(schedule: str, patience: int) -> Iterator[int]:
         yield min(NEVER, math.ceil(patience * factors[schedule]))
 
 
-@inline
 def luby(index: int) -> int:
     """The term at `index`, from 0, of the sequence of Luby et al.: 1, 1, 2, 1, 1, 2, 4, 1, 1, 2, ..."""
     length = 1  # of a prefix of 2^k - 1 terms. The next such prefix is this one twice, and then a new largest term

@@ -9,18 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from puzzlekit._errors import InputError, StoreError
-from puzzlekit._io.text import read_bytes
+from puzzlekit._io.text import as_path, read_bytes
 
 UNFINISHED = ".*.unfinished"  # what a writer leaves when it is killed
 _LOCK_SECONDS = 60
 _MAX_UNZIPPED = 2**30
-
-
-def as_path(path: str | Path) -> Path:
-    """A path as a user typed it, with any `~` expanded."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file or a folder, not {path!r}")
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a file named ~draft)
 
 
 @contextmanager

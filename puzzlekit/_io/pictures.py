@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from puzzlekit._errors import InputError
-from puzzlekit._io.files import as_path, require_writable, write_output
+from puzzlekit._io.files import require_writable, write_output
+from puzzlekit._io.text import as_path
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

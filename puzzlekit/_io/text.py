@@ -16,6 +16,13 @@ MAX_BYTES = 256 * 2**20
 MAX_LINE = 64 * 2**20  # characters
 
 
+def as_path(path: str | Path) -> Path:
+    """A path as a user typed it, with any `~` expanded."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file or a folder, not {path!r}")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a file named ~draft)
+
+
 def origin_of(path: str | Path) -> str:
     """What to call a file in a message."""
     return "standard input" if str(path) == "-" else str(path)
@@ -32,8 +39,8 @@ def read_bytes(path: str | Path) -> bytes:
         raise InputError(f"expected the path of a file, not a {type(path).__name__}")
     if "\n" in str(path) and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a very long name)
         raise InputError("expected the path of a file, but got several lines of text: use `parse` for those")
-    try:  # Path.expanduser would raise on a file named ~draft
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(os.path.expanduser(path), "rb") as file:  # noqa: PTH111, PTH123
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else as_path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size if str(path) != "-" else 0  # a pipe does not tell its size
             data = file.read(min(size or MAX_BYTES, MAX_BYTES) + 1)
     except (OSError, ValueError, AttributeError) as error:  # stdin may be closed, or have no buffer

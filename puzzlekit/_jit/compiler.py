@@ -215,17 +215,18 @@ def source_hash(file: str) -> str:
     """A hash of `file` and of the kit's files that it imports, directly or not. numba would look only at the first."""
     files, digest = [Path(file), Path(__file__).with_name("llvm.py")], hashlib.sha256()
     for each in files:
-        content, imported = _read(each, each.stat().st_mtime_ns)
-        digest.update(_first_read.setdefault(each, content) + content)  # after an edit, either may be what is loaded
+        hashed, imported = _read(each, each.stat().st_mtime_ns)
+        digest.update(_first_read.setdefault(each, hashed) + hashed)  # after an edit, either may be what is loaded
         files += [other for other in imported if other not in files]
     return digest.hexdigest()
 
 
 @functools.cache
 def _read(file: Path, _modified: int) -> tuple[bytes, list[Path]]:
+    """The hash of a file, and the kit's files that it imports."""
     content, candidates = file.read_bytes(), []
     for module, names in _IMPORT.findall(content.decode(errors="replace")):
         path = _ROOT.joinpath(*module.split("."))
         inside = re.findall(r"\w+", f"__init__ {names}") if path.is_dir() else ()
         candidates += [path.with_suffix(".py"), *(path / f"{name}.py" for name in inside)]
-    return content, [path for path in dict.fromkeys(candidates) if path.is_file()]
+    return hashlib.sha256(content).digest(), [path for path in dict.fromkeys(candidates) if path.is_file()]

@@ -18,9 +18,8 @@ from puzzlekit import sudoku
 from puzzlekit._core.checks import whole_number
 from puzzlekit._core.problem import PROBLEMS, BuiltIn, File, Instance, problem_named, problem_of, resolve
 from puzzlekit._errors import InputError
-from puzzlekit._io.files import as_path
 from puzzlekit._io.progress import notify
-from puzzlekit._io.text import read_bytes
+from puzzlekit._io.text import as_path, read_bytes
 from puzzlekit.lab._testcases import testcases
 
 if TYPE_CHECKING:

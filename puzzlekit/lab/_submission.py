@@ -11,9 +11,9 @@ from pathlib import Path, PurePath
 from puzzlekit._core.problem import Instance, format_score, problem_of
 from puzzlekit._core.strategy import StrategyLike
 from puzzlekit._errors import InputError, RuleError, StoreError
-from puzzlekit._io.files import as_path, locked, require_writable, unzipped, write_output, zipped
+from puzzlekit._io.files import locked, require_writable, unzipped, write_output, zipped
 from puzzlekit._io.names import printable
-from puzzlekit._io.text import origin_of, read_bytes
+from puzzlekit._io.text import as_path, origin_of, read_bytes
 from puzzlekit.lab._folder import Row, judged
 from puzzlekit.lab._inputs import Sources, files_in, gather, is_folder, only_instance
 from puzzlekit.lab._store import Store

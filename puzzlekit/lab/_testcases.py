@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 from puzzlekit._core.problem import Instance, Problem, Suite, problem_of, problems
 from puzzlekit._errors import InputError, StoreError
-from puzzlekit._io.files import as_path, read_if_there, write_atomically
+from puzzlekit._io.files import read_if_there, write_atomically
 from puzzlekit._io.progress import notify
+from puzzlekit._io.text import as_path
 
 SomeInstance = TypeVar("SomeInstance", bound=Instance)
 

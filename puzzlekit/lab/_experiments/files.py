@@ -16,7 +16,6 @@ from puzzlekit._core.problem import PROBLEMS
 from puzzlekit._core.strategy import literal
 from puzzlekit._errors import InputError, StoreError
 from puzzlekit._io.files import (
-    as_path,
     locked,
     read_if_there,
     reporting,
@@ -28,6 +27,7 @@ from puzzlekit._io.files import (
 )
 from puzzlekit._io.names import from_cell, printable, safe_name, to_cell
 from puzzlekit._io.progress import notify
+from puzzlekit._io.text import as_path
 from puzzlekit.lab._experiments import columns
 from puzzlekit.lab._experiments.columns import MISSING_COLUMNS, Description, Tables
 from puzzlekit.lab._testcases import results_folder

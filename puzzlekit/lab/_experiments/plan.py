@@ -71,14 +71,19 @@ def make_plan(boards: Sources | None, strategies: Strategies | None, seeds: int 
     if len(numbers) * len(packed) * len(instances) > _MAX_RUNS:
         raise InputError(f"an experiment may have at most {_MAX_RUNS:,} runs: give fewer boards, strategies or seeds")
     runs, terms = itertools.product(numbers, instances.items(), packed), (budget.seconds, budget.steps, int(terms[2]))
-    jobs = [job_for(problem, name, instance, strategy, seed, terms) for seed, (name, instance), strategy in runs]
+    extras = {name: "" if is_plain_instance(one) else Survey(one).digest for name, one in instances.items()}
+    jobs = [
+        job_for(problem, name, instance, strategy, seed, terms, extras[name])
+        for seed, (name, instance), strategy in runs
+    ]
     return Plan(jobs, {one.label: one.description for one in packed})
 
 
-def job_for(problem: Problem, name: str, instance: Instance, strategy: Packed, seed: int, terms: Terms) -> Job:
-    """`name` is the board's label."""
-    content = instance.digest if is_plain_instance(instance) else (instance.digest, Survey(instance).digest)
-    key = short_hash(problem.name, instance.suite, content, strategy.description.digest, seed, terms)
+def job_for(
+    problem: Problem, name: str, instance: Instance, strategy: Packed, seed: int, terms: Terms, extra: str = ""
+) -> Job:
+    """`name` is the board's label, and `extra` a hash of what a user's subclass adds to its text."""
+    key = short_hash(problem.name, instance.suite, instance.digest + extra, strategy.description.digest, seed, terms)
     labels = {
         "puzzle": problem.name,
         "board": name,

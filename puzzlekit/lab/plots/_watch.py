@@ -19,10 +19,11 @@ from puzzlekit._core.driver import Driver, Point, Run, run_with_progress
 from puzzlekit._core.problem import Instance, problem_of
 from puzzlekit._core.strategy import StrategyLike
 from puzzlekit._errors import Interrupted
-from puzzlekit._io.files import as_path, write_output
+from puzzlekit._io.files import write_output
 from puzzlekit._io.names import to_plot
 from puzzlekit._io.pictures import picture_kind
 from puzzlekit._io.progress import is_watched, notebook
+from puzzlekit._io.text import as_path
 from puzzlekit.lab._inputs import only_instance
 from puzzlekit.lab.plots._chart import Chart, styles
 

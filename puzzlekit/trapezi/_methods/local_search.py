@@ -131,13 +131,8 @@ def _charge(local: LocalSearch, junction: int, weight: int) -> None:
     x, y, z = widen(local.heights[a]), widen(local.heights[b]), widen(local.heights[c])
     for point, before in (a, c), (b, a), (c, b):
         for height in range(3):
-            local.cost[point, height] += (
-                weight
-                * (point != before)
-                * in_conflict(
-                    flow, height if a == point else x, height if b == point else y, height if c == point else z
-                )
-            )
+            heights = height if a == point else x, height if b == point else y, height if c == point else z
+            local.cost[point, height] += weight * (point != before) * in_conflict(flow, *heights)
 
 
 @inline
