@@ -108,7 +108,7 @@ def count(
             for start, end in pairwise(cuts):
                 saving(partial(work, boards[start:end]), partial(keep, start))
         finally:
-            if counts.max() >= 0 or not sys.exception():  # a bad argument must not cost an earlier file
+            if counts.max() >= 0 or not isinstance(sys.exception(), Exception):  # a bad argument must cost no file
                 write_output(output, "".join(starmap(line, enumerate(counts.tolist()))).encode())
     raise typer.Exit(UNDECIDED if counts.min() < 0 else 0)
 

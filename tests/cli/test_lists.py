@@ -59,6 +59,12 @@ def test_ctrl_c_leaves_a_line_for_the_boards_of_later_orders(main, ctrl_c_in_a_l
     assert (status, out) == (130, "1 t#1\n? t#2: undecided\n? t#3: undecided\n")
 
 
+def test_ctrl_c_before_the_first_count_leaves_its_line(main, ctrl_c_in_a_list, monkeypatch):
+    monkeypatch.setattr("tqdm.tqdm.update", lambda *_: signal.raise_signal(signal.SIGINT))
+    Path("one.txt").write_text("0" * 81)
+    assert main("count", "one.txt", "--limit", 10**15, "--threads", 1)[:2] == (130, "? one: undecided\n")
+
+
 def test_a_refused_count_leaves_its_output_alone(main):
     Path("one.txt").write_text("0" * 16), Path("counts.txt").write_text("earlier")
     assert main("count", "one.txt", "--limit", 0, "--output", "counts.txt")[0] == 2

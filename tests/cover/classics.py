@@ -5,7 +5,7 @@ import itertools
 import puzzlekit as pk
 
 # Settings with which clause learning often restarts and forgets, even on a small problem.
-CRAMPED = {"_RESTART": 20, "_FIRST_CLAUSES": 8, "_MORE_CLAUSES": 1, "_ROOM_PER_OPTION": 5}
+CRAMPED = {"_RESTART": 20, "_GIVEN_PER_CONFLICT": 10**9, "_FIRST_CLAUSES": 8, "_MORE_CLAUSES": 1, "_ROOM_PER_OPTION": 5}
 
 PENTOMINOES = {
     "F": ".##/##./.#.",

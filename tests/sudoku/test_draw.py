@@ -12,7 +12,9 @@ from puzzlekit.sudoku import Board
 
 CLUES = Board(".2..3.....4....1", r"$\nonsense$ <b>")
 ANSWER = Board("4230312413422402", CLUES.name, clues=CLUES)  # its last 2 clashes in its row and column
-RESULT = pk.sudoku.solve(CLUES, lambda *_: "4230312413422401", steps=1)
+RESULT = dataclasses.replace(
+    pk.sudoku.solve(CLUES, lambda *_: CLUES, steps=1), answer=ANSWER, strategy="auto", method="anneal", seconds=1
+)
 
 
 def drawn(board, **options):
@@ -48,9 +50,9 @@ def test_a_notebook_shows_a_picture_and_keeps_no_figure(shown):
 
 
 def test_titles_stay_text():
-    ax = drawn(dataclasses.replace(RESULT, seconds=1))
+    ax = drawn(RESULT)
     ax.figure.savefig(io.BytesIO())  # mathtext would refuse the name
-    assert ax.get_title() == "$\\nonsense$ <b>: 8.33 points, not solved\nby <lambda> in 1.00 s"
+    assert ax.get_title() == "$\\nonsense$ <b>: 8.33 points, not solved\nby auto (anneal) in 1.00 s"
     assert drawn(CLUES, title="Mine").get_title() == "Mine"
 
 

@@ -17,6 +17,7 @@ from puzzlekit._core.budget import Budget
 from puzzlekit._core.checks import whole_number
 from puzzlekit._core.driver import Driver, Point, Run, run_with_progress
 from puzzlekit._core.problem import Instance, problem_of
+from puzzlekit._core.signals import reliable_interrupts
 from puzzlekit._core.strategy import StrategyLike
 from puzzlekit._errors import Interrupted
 from puzzlekit._io.files import write_output
@@ -84,13 +85,14 @@ def watch(
     instance = only_instance(board)
     driver = Driver(problem_of(instance), instance, strategy, Budget(seconds, steps), seed)
     film = _Film(driver, whole_number("frames", frames, 2, 500))
-    try:
-        return film.replay(run_with_progress(driver, Run, after_slice=film.after_slice, progress=False))
-    except Interrupted as stop:
-        raise Interrupted(film.replay(stop.result)) from None
-    finally:
-        if film.screen:
-            film.screen.update({}, raw=True)
+    with reliable_interrupts():  # so that a second Ctrl-C cannot cut into the drawing of the replay
+        try:
+            return film.replay(run_with_progress(driver, Run, after_slice=film.after_slice, progress=False))
+        except Interrupted as stop:
+            raise Interrupted(film.replay(stop.result)) from None
+        finally:
+            if film.screen:
+                film.screen.update({}, raw=True)
 
 
 class _Film:
